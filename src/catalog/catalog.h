@@ -1,0 +1,79 @@
+/* catalog.h: what querent has learned about a database beyond its schema: typical values,
+ * descriptions, and which tables a question needs.
+ *
+ * A catalog belongs to one caller's view. Everything in it is what could be learned from a copy of
+ * the database that holds only what that caller may see.
+ */
+#pragma once
+
+#include "db/db.h"
+#include "model/model.h"
+#include "sql/policy.h"
+
+typedef struct qr_catalog qr_catalog;
+
+typedef struct {
+    qr_db *db;
+    const qr_view *view;  /* both must outlive the catalog */
+    const char *embedder; /* opened only when retrieval needs it; NULL for words alone */
+    bool refresh;         /* learn again, whatever is on disk */
+} qr_catalog_options;
+
+typedef struct {
+    qr_strings values;        /* the commonest in the sample first; at most 20 */
+    bool complete;            /* `values` is every value that the column had */
+    const char *least, *most; /* in the sample; NULL for text */
+    const char *date_format;  /* for dates kept as text, such as "DD/MM/YYYY"; or NULL */
+    qr_strings json_keys;
+    const char *description; /* a person's, else the database's comment, else a model's; or NULL */
+} qr_profile;
+
+/* Adds the joins that names and types suggest, marked as inferred. Reads no rows. */
+void qr_catalog_infer_joins(qr_arena *arena, qr_schema *schema);
+
+/* Loads what is on disk, and learns whatever is missing or outdated. */
+QR_CHECKED bool qr_catalog_open(const qr_catalog_options *options, qr_stop stop,
+                                qr_progress progress, qr_catalog **catalog, qr_error *err);
+void qr_catalog_close(qr_catalog *catalog);
+
+/* Tables and columns here and below are those of the view's schema. Never NULL. */
+const qr_profile *qr_catalog_profile(const qr_catalog *catalog, const qr_table *table,
+                                     const qr_column *column);
+const char *qr_catalog_description(const qr_catalog *catalog, const qr_table *table); /* or NULL */
+
+/* A stored value that the question seems to mention. */
+typedef struct {
+    const qr_table *table;
+    const qr_column *column;
+    const char *value; /* as stored */
+    qr_span words;     /* in the question */
+    double score;      /* 1: equal but for case and accents; less for a typo or a part */
+} qr_match;
+typedef QR_LIST(qr_match) qr_matches;
+
+/* Best first. */
+qr_matches qr_catalog_match_values(const qr_catalog *catalog, qr_arena *arena,
+                                   const char *question);
+
+typedef struct {
+    bool present;         /* the column holds exactly this value */
+    const char *spelling; /* else the one stored value equal but for case, accents or padding */
+    qr_strings near;      /* else up to five similar ones */
+} qr_lookup;
+
+/* Asks the live database, through the view, before calling a value absent. */
+QR_CHECKED bool qr_catalog_look_up(const qr_catalog *catalog, qr_arena *arena,
+                                   const qr_table *table, const qr_column *column,
+                                   const char *value, qr_stop stop, qr_lookup *lookup,
+                                   qr_error *err);
+
+/* The `top` tables likeliest to be needed, best first, with those that join them. */
+QR_CHECKED bool qr_catalog_rank_tables(qr_catalog *catalog, qr_arena *arena, const char *question,
+                                       size_t top, qr_stop stop, qr_progress progress,
+                                       qr_tables *tables, qr_error *err);
+
+typedef QR_LIST(const qr_column *) qr_columns;
+
+/* At most `top` columns of a wide table, in table order: its keys and the most relevant. */
+qr_columns qr_catalog_pick_columns(const qr_catalog *catalog, qr_arena *arena,
+                                   const qr_table *table, const char *question, size_t top);

@@ -1,0 +1,36 @@
+/* source.h: one request's database, as its caller may see it. For the engine's stages and eval. */
+#pragma once
+
+#include "base/settings.h"
+#include "catalog/catalog.h"
+#include "engine/engine.h"
+#include "sql/guard.h"
+
+typedef struct {
+    qr_engine *engine;
+    qr_arena *arena;
+    const qr_request *request;
+    const char *name;
+    const qr_view *view;
+    struct qr_opened *opened; /* the engine's own record of this database and view */
+} qr_source;
+
+/* Finds the request's database, connects and reads its schema, reusing what the engine holds. */
+QR_CHECKED bool qr_source_open(qr_engine *engine, qr_arena *arena, const qr_request *request,
+                               qr_source *source, qr_error *err);
+QR_CHECKED bool qr_source_catalog(qr_source *source, qr_catalog **catalog, qr_error *err);
+/* Runs a guarded query under the settings' limits; for a check_only request, only validates it. */
+QR_CHECKED bool qr_source_run(qr_source *source, const qr_query *query, qr_result *result,
+                              qr_error *err);
+/* The settings, with this database's own on top. */
+const qr_settings *qr_source_settings(const qr_source *source);
+
+/* The model that the settings name, opened once and owned by the engine. */
+QR_CHECKED bool qr_engine_model(qr_engine *engine, const qr_request *request, qr_model **model,
+                                qr_error *err);
+
+/* Adds the time since `start_ms` to a stage of the answer. */
+void qr_answer_time(qr_arena *arena, qr_answer *answer, const char *stage, double start_ms);
+/* Makes this query and its rows the answer, with their warnings and a sentence. */
+void qr_answer_set_result(qr_arena *arena, qr_answer *answer, const qr_query *query,
+                          const qr_result *result);

@@ -1,0 +1,16 @@
+/* provider.h: what each kind of model implements. */
+#pragma once
+
+#include "model/model.h"
+
+typedef struct {
+    const char *prefix; /* of the --model argument, such as "openai:"; NULL for the local one */
+    /* `name` is the argument without the prefix. `info` may point into the state. */
+    bool (*open)(const char *name, qr_stop stop, qr_progress progress, void **state,
+                 qr_model_info *info, qr_error *err);
+    bool (*generate)(void *state, qr_arena *arena, const qr_prompt *prompt, qr_reply *reply,
+                     qr_error *err);
+    void (*close)(void *state);
+} qr_provider;
+
+extern const qr_provider qr_provider_local, qr_provider_openai;

@@ -1,0 +1,1 @@
+qr_layer(sql qr_base)

@@ -1,0 +1,31 @@
+/* policy.h: what one caller may see of a database. */
+#pragma once
+
+#include "sql/schema.h"
+
+typedef struct {
+    const char *name, *value;
+} qr_pair;
+typedef QR_LIST(qr_pair) qr_pairs;
+
+/* A role as the settings give it. */
+typedef struct {
+    const char *name;
+    qr_pairs rows;   /* table, then its condition, such as "Department = :department" */
+    qr_strings hide; /* "Table" or "Table.Column", with or without a schema */
+} qr_role;
+
+/* A database as one caller sees it. Stages above see no other schema. */
+typedef struct {
+    const qr_schema *schema;    /* only what is visible */
+    qr_strings extra_functions; /* allowed by the administrator */
+    const char *key;            /* identifies role, rules and attributes; "" when unrestricted */
+    struct qr_policy *policy;   /* NULL when unrestricted */
+} qr_view;
+
+/* `role` NULL is the unrestricted view. Fails closed, with QR_ERR_POLICY. */
+QR_CHECKED bool qr_view_make(qr_arena *arena, const qr_schema *schema, const qr_role *role,
+                             qr_pairs attributes, qr_strings extra_functions, qr_view *view,
+                             qr_error *err);
+/* Whether rows of this table (one of view->schema's) may be withheld from the caller. */
+bool qr_view_filters(const qr_view *view, const qr_table *table);

@@ -1,0 +1,1 @@
+qr_test(basics LIBRARIES qr_base)
