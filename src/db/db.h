@@ -4,6 +4,9 @@
 #include "base/stop.h"
 #include "sql/schema.h"
 
+/* The `PRAGMA application_id` of querent's own SQLite files ("QRNT"), which it refuses to query. */
+#define QR_SQLITE_APPLICATION_ID 0x51524e54
+
 typedef struct qr_db qr_db;
 
 typedef struct {
