@@ -1,1 +1,2 @@
-# The model layer.
+include(${PROJECT_SOURCE_DIR}/cmake/llama.cmake)
+qr_layer(model qr_base llama)
