@@ -1,1 +1,5 @@
-# The catalog layer.
+pkg_check_modules(catalog_libraries REQUIRED IMPORTED_TARGET sqlite3)
+find_library(stemmer_library stemmer REQUIRED)
+find_path(stemmer_headers libstemmer.h REQUIRED)
+qr_layer(catalog qr_base PkgConfig::catalog_libraries ${stemmer_library})
+target_include_directories(qr_catalog PRIVATE ${stemmer_headers})

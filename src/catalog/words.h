@@ -11,5 +11,12 @@ typedef struct {
 } qr_word;
 typedef QR_LIST(qr_word) qr_words;
 
-/* Splits at spaces, punctuation, underscores, changes of case ("OrderID") and digits. */
+/* Splits at spaces, punctuation, underscores, changes of case ("OrderID") and digits. In scripts
+ * that put no spaces between words, each character is a word. */
 qr_words qr_words_split(qr_arena *arena, const char *text);
+/* The same, but quicker: each `stem` is just the text. */
+qr_words qr_words_split_unstemmed(qr_arena *arena, const char *text);
+
+/* A folded word without a regular English plural ending: "cities" gives "city". For comparing, not
+ * for showing: "movie" and "movies" both give "movy". */
+const char *qr_word_singular(qr_arena *arena, const char *word);
