@@ -61,3 +61,14 @@ bool qr_hint(qr_error *err, const char *format, ...)
     va_end(arguments);
     return false;
 }
+
+bool qr_explain(qr_error *err, qr_code code, const char *format, ...)
+{
+    qr_error cause = *err;
+    va_list arguments;
+    va_start(arguments, format);
+    write_text(err->message, format, arguments);
+    va_end(arguments);
+    qr_fail_at(err, code, cause.where, "%s: %s", err->message, cause.message);
+    return qr_hint(err, "%s", cause.hint);
+}

@@ -71,3 +71,5 @@ bool qr_fail(qr_error *err, qr_code code, const char *format, ...) QR_PRINTF(3, 
 bool qr_fail_at(qr_error *err, qr_code code, qr_span where, const char *format, ...)
     QR_PRINTF(4, 5);
 bool qr_hint(qr_error *err, const char *format, ...) QR_PRINTF(2, 3);
+/* Puts "CONTEXT: " before the message and sets the code; the hint stays. */
+bool qr_explain(qr_error *err, qr_code code, const char *format, ...) QR_PRINTF(3, 4);

@@ -244,6 +244,20 @@ size_t qr_edit_distance(const char *a, const char *b, size_t limit)
     return QR_MIN(rows[a_length % 3][b_length], limit + 1);
 }
 
+const char *qr_nearest(const char *name, qr_strings candidates)
+{
+    const char *nearest = NULL;
+    size_t limit = 1 + strlen(name) / 4, least = limit + 1;
+    QR_EACH (candidate, candidates) {
+        size_t distance = qr_edit_distance(name, *candidate, limit);
+        if (distance < least) {
+            least = distance;
+            nearest = *candidate;
+        }
+    }
+    return nearest;
+}
+
 char *qr_digest(qr_arena *arena, const void *bytes, size_t length)
 {
     unsigned char digest[16];

@@ -3,6 +3,11 @@
 
 #include "base/arena.h"
 
+typedef struct {
+    const char *name, *value;
+} qr_pair;
+typedef QR_LIST(qr_pair) qr_pairs;
+
 char *qr_copy(qr_arena *arena, const char *text); /* NULL stays NULL */
 char *qr_copy_bytes(qr_arena *arena, const char *bytes, size_t length);
 char *qr_format(qr_arena *arena, const char *format, ...) QR_PRINTF(2, 3);
@@ -41,6 +46,8 @@ char *qr_fold(qr_arena *arena, const char *text);
 /* Edits (insert, delete, replace, swap neighbours) between two strings, ignoring ASCII case.
  * Gives limit + 1 for anything farther than `limit`, and for unequal strings over 255 bytes. */
 size_t qr_edit_distance(const char *a, const char *b, size_t limit);
+/* The candidate that `name` is likeliest to be a misspelling of, or NULL. */
+const char *qr_nearest(const char *name, qr_strings candidates);
 
 /* 32 hexadecimal digits that identify the bytes: for cache keys and change detection. */
 char *qr_digest(qr_arena *arena, const void *bytes, size_t length);

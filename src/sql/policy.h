@@ -3,11 +3,6 @@
 
 #include "sql/schema.h"
 
-typedef struct {
-    const char *name, *value;
-} qr_pair;
-typedef QR_LIST(qr_pair) qr_pairs;
-
 /* A role as the settings give it. */
 typedef struct {
     const char *name;
