@@ -8,6 +8,7 @@ typedef struct {
     const char *name;
     qr_pairs rows;   /* table, then its condition, such as "Department = :department" */
     qr_strings hide; /* "Table" or "Table.Column", with or without a schema */
+    qr_strings show; /* views, generated columns and functions to trust as they are stored */
 } qr_role;
 
 /* A database as one caller sees it. Stages above see no other schema. */
