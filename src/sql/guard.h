@@ -1,9 +1,8 @@
 /* guard.h: the one way from SQL text to text that a database may receive. */
 #pragma once
 
+#include "sql/parse.h"
 #include "sql/policy.h"
-
-#define QR_MAX_SQL_BYTES (256 * QR_KIB)
 
 typedef enum {
     QR_WARN_QUOTED_STRING,    /* a double-quoted word was taken as a string */
