@@ -2,6 +2,7 @@
 #include "base/json.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void release_value(void *value)
 {
@@ -34,6 +35,48 @@ void qr_put_json(qr_buffer *buffer, const json_t *value)
         qr_out_of_memory();
     qr_arena_defer(buffer->arena, free, text);
     qr_put(buffer, text);
+}
+
+static json_t *mended_string(qr_arena *arena, const char *bytes, size_t length)
+{
+    char *copy = qr_copy_bytes(arena, bytes, length);
+    qr_utf8_scrub(copy, length);
+    return qr_json_keep(arena, json_stringn_nocheck(copy, length));
+}
+
+json_t *qr_json_string(qr_arena *arena, const char *text)
+{
+    return text ? mended_string(arena, text, strlen(text)) : json_null();
+}
+
+json_t *qr_json_strings(qr_arena *arena, qr_strings texts)
+{
+    json_t *array = qr_json_keep(arena, json_array());
+    QR_EACH (text, texts)
+        qr_json_append(array, json_incref(qr_json_string(arena, *text)));
+    return array;
+}
+
+void qr_json_append(json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value) != 0)
+        qr_out_of_memory();
+}
+
+void qr_put_json_string(qr_buffer *buffer, const char *bytes, size_t length)
+{
+    /* Most values need no escapes, and a result may have millions. */
+    size_t plain = 0;
+    while (plain < length && (unsigned char)bytes[plain] >= ' ' && bytes[plain] != '"' &&
+           bytes[plain] != '\\')
+        plain++;
+    if (plain < length || !qr_utf8_valid(bytes, length)) {
+        qr_put_json(buffer, mended_string(buffer->arena, bytes, length));
+        return;
+    }
+    qr_put_char(buffer, '"');
+    qr_put_bytes(buffer, bytes, length);
+    qr_put_char(buffer, '"');
 }
 
 const char *qr_json_text(const json_t *object, const char *key)

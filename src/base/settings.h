@@ -18,7 +18,7 @@ qr_strings qr_setting_list(const qr_settings *settings, const char *name);
 typedef struct {
     const char *name;
     qr_pairs rows;
-    qr_strings hide;
+    qr_strings hide, show;
 } qr_role_settings;
 
 typedef struct {

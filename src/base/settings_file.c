@@ -99,8 +99,10 @@ static bool read_role_part(const loader *file, const qr_yaml *node, qr_role_sett
 {
     if (qr_equal(node->key, "hide"))
         return read_texts(file, node, &role->hide, err);
+    if (qr_equal(node->key, "show"))
+        return read_texts(file, node, &role->show, err);
     if (!qr_equal(node->key, "rows"))
-        return refuse(file, node, "is not part of a role", "A role has \"rows\" and \"hide\".",
+        return refuse(file, node, "is not part of a role", "A role has \"rows\", \"hide\" and \"show\".",
                       err);
     if (!expect_map(file, node, "Give each table a condition.", err))
         return false;

@@ -1,7 +1,7 @@
 /* engine.h: everything that querent does, for every front end. */
 #pragma once
 
-#include "base/json.h"
+#include "base/settings.h"
 #include "db/db.h"
 #include "sql/policy.h"
 
@@ -17,7 +17,10 @@ typedef struct {
 } qr_engine_options;
 
 QR_CHECKED bool qr_engine_open(const qr_engine_options *options, qr_engine **engine, qr_error *err);
+/* Requests must have ended, but their arenas may be released later. */
 void qr_engine_close(qr_engine *engine);
+/* The general settings, without any database's own. */
+const qr_settings *qr_engine_settings(const qr_engine *engine);
 
 /* A zeroed caller is refused: an unrestricted one says so. */
 typedef struct {
@@ -74,7 +77,7 @@ typedef struct {
     qr_result result;
     const char *text; /* the answer in words, or NULL */
     qr_strings warnings;
-    qr_error error;    /* when failed or declined */
+    qr_error error;    /* when failed or declined; `where` points into `sql` */
     double confidence; /* the estimated chance that it is right; negative when there is none */
     bool confident;
     qr_strings doubts;  /* why it may be wrong */
@@ -85,9 +88,15 @@ typedef struct {
     QR_LIST(qr_timing) timings;
 } qr_answer;
 
+/* Refuses a question that is empty, too long or not UTF-8. */
+QR_CHECKED bool qr_question_check(const char *question, qr_error *err);
+
 /* These always fill the answer, in `arena`, and return whether its status is QR_ANSWERED. */
 bool qr_ask(qr_engine *engine, qr_arena *arena, const qr_request *request, qr_answer *answer);
 bool qr_run_sql(qr_engine *engine, qr_arena *arena, const qr_request *request, qr_answer *answer);
+
+/* A failed answer, for an error that came before there was one. Every error gets a hint. */
+qr_answer qr_answer_failure(const qr_error *err);
 
 /* The answer object that every interface shares, plus the members of `extra` (may be NULL). */
 void qr_put_answer(qr_buffer *out, const qr_answer *answer, const json_t *extra);
