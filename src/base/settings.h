@@ -7,6 +7,8 @@
 
 #include "base/json.h"
 
+#define QR_SETTINGS_FILE "settings.yaml" /* in QR_FOLDER_SETTINGS */
+
 typedef struct qr_settings qr_settings;
 
 /* By dotted name, such as "ask.effort". A name that is not in the table is a programming error. */

@@ -102,8 +102,8 @@ static bool read_role_part(const loader *file, const qr_yaml *node, qr_role_sett
     if (qr_equal(node->key, "show"))
         return read_texts(file, node, &role->show, err);
     if (!qr_equal(node->key, "rows"))
-        return refuse(file, node, "is not part of a role", "A role has \"rows\", \"hide\" and \"show\".",
-                      err);
+        return refuse(file, node, "is not part of a role",
+                      "A role has \"rows\", \"hide\" and \"show\".", err);
     if (!expect_map(file, node, "Give each table a condition.", err))
         return false;
     QR_EACH (rule, node->items)
@@ -258,7 +258,7 @@ bool qr_config_load(qr_arena *arena, const char *path, qr_pairs overrides, qr_co
                     qr_error *err)
 {
     loader file = {
-        arena, path ? qr_copy(arena, path) : qr_path(arena, QR_FOLDER_SETTINGS, "settings.yaml"),
+        arena, path ? qr_copy(arena, path) : qr_path(arena, QR_FOLDER_SETTINGS, QR_SETTINGS_FILE),
         .overrides = overrides};
     char resolved[PATH_MAX];
     const char *folder = dirname(qr_copy(arena, file.path));

@@ -1,1 +1,1 @@
-# The cli layer.
+qr_layer(cli qr_engine)

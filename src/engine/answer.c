@@ -63,7 +63,8 @@ static const char *single_value_sentence(qr_arena *arena, qr_value value)
     if (value.length > MAX_QUOTED_BYTES || strlen(value.text) != value.length ||
         value.type == QR_TYPE_BYTES)
         return "Found 1 row.";
-    return qr_format(arena, value.type == QR_TYPE_TEXT ? "The result is \"%s\"." : "The result is %s.",
+    return qr_format(arena,
+                     value.type == QR_TYPE_TEXT ? "The result is \"%s\"." : "The result is %s.",
                      value.text);
 }
 

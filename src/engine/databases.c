@@ -32,8 +32,8 @@ static bool check_caller(const qr_caller *caller, qr_error *err)
 static bool check_name(const char *name, qr_error *err)
 {
     size_t length = strlen(name);
-    bool valid = length && length <= MAX_NAME_BYTES && qr_utf8_valid(name, length) &&
-                 !strchr("-.", *name);
+    bool valid =
+        length && length <= MAX_NAME_BYTES && qr_utf8_valid(name, length) && !strchr("-.", *name);
     for (const unsigned char *c = (const unsigned char *)name; valid && *c; c++)
         valid = *c >= 0x80 || isalnum(*c) || strchr("_-.", *c);
     if (valid)
@@ -72,7 +72,8 @@ static bool check_schemas(const qr_source *source, qr_strings schemas, qr_error 
         QR_EACH (table, source->view->schema->tables)
             found = found || qr_equal_caseless(table->schema, *name);
         if (!found) {
-            qr_fail(err, QR_ERR_NOT_FOUND, "the account can read no table in a schema \"%s\"", *name);
+            qr_fail(err, QR_ERR_NOT_FOUND, "the account can read no table in a schema \"%s\"",
+                    *name);
             return qr_hint(err, "Check its spelling, and the account's rights.");
         }
     }
@@ -235,7 +236,8 @@ static bool apply_use(change *job, qr_saved *saved, qr_error *err)
     if (!find_changed(job, saved, &target, err))
         return false;
     saved->default_name = target.name;
-    if (qr_equal(qr_targets_known(&job->engine->config, job->arena, saved).usual->name, target.name))
+    if (qr_equal(qr_targets_known(&job->engine->config, job->arena, saved).usual->name,
+                 target.name))
         return true;
     qr_fail(err, QR_ERR_INPUT, "the sample is the default only while there is no other database");
     return qr_hint(err, "Ask it with -d sample.");
@@ -264,7 +266,8 @@ static bool apply_remove(change *job, qr_saved *saved, qr_error *err)
         return false;
     qr_fail(err, QR_ERR_INPUT, "\"%s\" was not saved by \"querent add\"", target.name);
     return target.origin == QR_FROM_SAMPLE
-               ? qr_hint(err, "Once another database is added, the sample is no longer the default.")
+               ? qr_hint(err,
+                         "Once another database is added, the sample is no longer the default.")
                : qr_hint(err, "Delete it from %s.", job->engine->config.path);
 }
 

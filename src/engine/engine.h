@@ -88,6 +88,8 @@ typedef struct {
     QR_LIST(qr_timing) timings;
 } qr_answer;
 
+/* A URL without its password; other text stays as it is. */
+const char *qr_url_shown(qr_arena *arena, const char *url);
 /* Refuses a question that is empty, too long or not UTF-8. */
 QR_CHECKED bool qr_question_check(const char *question, qr_error *err);
 

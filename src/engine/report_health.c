@@ -28,11 +28,10 @@ bool qr_report_databases(qr_engine *engine, qr_arena *arena, json_t **report, qr
             QR_EACH (role, target->configured->roles)
                 QR_PUSH(arena, roles, role->name);
         const char *url = target->options.url ? qr_url_shown(arena, target->options.url) : NULL;
-        qr_json_append(list, json_pack("{sO sO sb ss sO}", "name",
-                                       qr_json_string(arena, target->name), "url",
-                                       qr_json_string(arena, url), "default", target == known.usual,
-                                       "source", sources[target->origin], "roles",
-                                       qr_json_strings(arena, roles)));
+        qr_json_append(
+            list, json_pack("{sO sO sb ss sO}", "name", qr_json_string(arena, target->name), "url",
+                            qr_json_string(arena, url), "default", target == known.usual, "source",
+                            sources[target->origin], "roles", qr_json_strings(arena, roles)));
     }
     *report = qr_json_keep(arena, json_pack("{sO}", "databases", list));
     return true;
@@ -119,7 +118,7 @@ bool qr_report_health(qr_engine *engine, qr_arena *arena, const qr_request *requ
     *report = qr_json_keep(
         arena, json_pack("{ss ss sO sO sO sO}", "status", job.healthy ? "ok" : "error", "version",
                          QR_VERSION, "settings", qr_json_string(arena, engine->config.path),
-                         "hardware", qr_json_string(arena, qr_model_hardware(arena)), "model", model,
-                         "databases", databases));
+                         "hardware", qr_json_string(arena, qr_model_hardware(arena)), "model",
+                         model, "databases", databases));
     return true;
 }

@@ -20,11 +20,12 @@ static json_t *reference_json(qr_arena *arena, const qr_table *table, const qr_c
     size_t at;
     QR_EACH (key, table->foreign_keys)
         if (has_name(key->columns, column->name, &at))
-            return qr_json_keep(
-                arena, json_pack("{sO sO sO sb}", "schema", qr_json_string(arena, key->parent_schema),
-                                 "table", qr_json_string(arena, key->parent_table), "column",
-                                 qr_json_string(arena, key->parent_columns.items[at]), "inferred",
-                                 key->inferred));
+            return qr_json_keep(arena,
+                                json_pack("{sO sO sO sb}", "schema",
+                                          qr_json_string(arena, key->parent_schema), "table",
+                                          qr_json_string(arena, key->parent_table), "column",
+                                          qr_json_string(arena, key->parent_columns.items[at]),
+                                          "inferred", key->inferred));
     return json_null();
 }
 

@@ -87,11 +87,10 @@ bool qr_saved_write(qr_arena *arena, const qr_saved *saved, qr_error *err)
 {
     json_t *databases = qr_json_keep(arena, json_array());
     QR_EACH (database, saved->databases)
-        qr_json_append(databases,
-                       json_pack("{ss ss ss* sO sO}", "name", database->name, "url", database->url,
-                                 "password", database->password, "label",
-                                 qr_json_string(arena, database->label), "schemas",
-                                 qr_json_strings(arena, database->schemas)));
+        qr_json_append(databases, json_pack("{ss ss ss* sO sO}", "name", database->name, "url",
+                                            database->url, "password", database->password, "label",
+                                            qr_json_string(arena, database->label), "schemas",
+                                            qr_json_strings(arena, database->schemas)));
     qr_buffer text = {arena};
     qr_put_json(&text, qr_json_keep(arena, json_pack("{ss? sO}", "default", saved->default_name,
                                                      "databases", databases)));

@@ -86,7 +86,8 @@ static shelved *hold_entry(qr_shelf *shelf, const qr_recipe *recipe)
 {
     pthread_mutex_lock(&shelf->lock);
     shelved *old = take_down(shelf, recipe->key);
-    bool current = old && qr_equal(old->key, recipe->key) && qr_equal(old->version, recipe->version);
+    bool current =
+        old && qr_equal(old->key, recipe->key) && qr_equal(old->version, recipe->version);
     shelved *entry = current ? old : new_entry(shelf, recipe);
     if (entry) {
         entry->holders++;

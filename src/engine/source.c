@@ -351,6 +351,13 @@ bool qr_source_keep(qr_source *source, const char *name, qr_maker make, void *co
     return true;
 }
 
+static bool drop_result(qr_result *result, qr_error *err)
+{
+    *result = (qr_result){0};
+    err->where = (qr_span){0}; /* it points into run_sql, which the caller never sees */
+    return false;
+}
+
 bool qr_source_run(qr_source *source, const qr_query *query, qr_result *result, qr_error *err)
 {
     const qr_settings *settings = qr_source_settings(source);
@@ -359,11 +366,16 @@ bool qr_source_run(qr_source *source, const qr_query *query, qr_result *result, 
                         (size_t)qr_setting_number(settings, "max_result_mib") * QR_MIB,
                         .check_cost = true};
     *result = (qr_result){0};
-    if (source->request->check_only
-            ? qr_db_validate(db, query->run_sql, limits.stop, err)
-            : qr_db_query(db, source->arena, query->run_sql, limits, result, err))
-        return true;
-    *result = (qr_result){0};
-    err->where = (qr_span){0}; /* it points into run_sql, which the caller never sees */
-    return false;
+    bool ok = source->request->check_only
+                  ? qr_db_validate(db, query->run_sql, limits.stop, err)
+                  : qr_db_query(db, source->arena, query->run_sql, limits, result, err);
+    return ok || drop_result(result, err);
+}
+
+bool qr_source_run_up_to(qr_source *source, const qr_query *query, size_t max_rows,
+                         qr_result *result, qr_error *err)
+{
+    return qr_db_query(source->opened->connection->db, source->arena, query->run_sql,
+                       (qr_limits){qr_source_stop(source), max_rows}, result, err) ||
+           drop_result(result, err);
 }

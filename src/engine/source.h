@@ -25,6 +25,9 @@ QR_CHECKED bool qr_source_catalog(qr_source *source, qr_catalog **catalog, qr_er
 /* Runs a guarded query under the settings' limits; for a check_only request, only validates it. */
 QR_CHECKED bool qr_source_run(qr_source *source, const qr_query *query, qr_result *result,
                               qr_error *err);
+/* For scoring: runs it under the time limit and this cap alone. */
+QR_CHECKED bool qr_source_run_up_to(qr_source *source, const qr_query *query, size_t max_rows,
+                                    qr_result *result, qr_error *err);
 /* What `make` derives from this view (and its catalog), made once for all requests and threads, and
  * again when the view or the data has changed. `name` tells the things of one view apart. */
 QR_CHECKED bool qr_source_keep(qr_source *source, const char *name, qr_maker make, void *context,
@@ -32,7 +35,8 @@ QR_CHECKED bool qr_source_keep(qr_source *source, const char *name, qr_maker mak
 /* The settings, with this database's own on top. */
 const qr_settings *qr_source_settings(const qr_source *source);
 
-/* The model that the settings name for the request's database, opened once and owned by the engine. */
+/* The model that the settings name for the request's database, opened once and owned by the engine.
+ */
 QR_CHECKED bool qr_engine_model(qr_engine *engine, const qr_request *request, qr_model **model,
                                 qr_error *err);
 

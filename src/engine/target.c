@@ -104,11 +104,11 @@ bool qr_target_named(const qr_config *config, qr_arena *arena, const qr_known *k
     qr_strings names = {0};
     QR_EACH (other, known->targets)
         QR_PUSH(arena, names, other->name);
-    qr_fail(err, QR_ERR_NOT_FOUND, "there is no database named \"%s\"",
-            qr_url_shown(arena, name));
+    qr_fail(err, QR_ERR_NOT_FOUND, "there is no database named \"%s\"", qr_url_shown(arena, name));
     const char *nearest = qr_nearest(name, names);
-    return nearest ? qr_hint(err, "Did you mean \"%s\"?", nearest)
-                   : qr_hint(err, "\"querent list\" shows the names, and \"querent add\" saves one.");
+    return nearest
+               ? qr_hint(err, "Did you mean \"%s\"?", nearest)
+               : qr_hint(err, "\"querent list\" shows the names, and \"querent add\" saves one.");
 }
 
 static const qr_role_settings *role_named(const qr_target *target, const char *name)

@@ -25,9 +25,6 @@ typedef struct {
     const qr_target *usual; /* the default */
 } qr_known;
 
-/* A URL without its password. */
-const char *qr_url_shown(qr_arena *arena, const char *url);
-
 qr_known qr_targets_known(const qr_config *config, qr_arena *arena, const qr_saved *saved);
 /* By name alone; QR_ERR_NOT_FOUND offers the nearest. */
 QR_CHECKED bool qr_target_named(const qr_config *config, qr_arena *arena, const qr_known *known,
