@@ -54,6 +54,11 @@ const qr_dialect *qr_db_dialect(const qr_db *db);
 const char *qr_db_label(const qr_db *db);
 /* `url` as it may be shown, and its password (NULL when it has none). */
 const char *qr_db_url_redact(qr_arena *arena, const char *url, const char **password);
+/* The same URL, with a relative file path in it made absolute against `folder`. */
+const char *qr_db_url_anchor(qr_arena *arena, const char *url, const char *folder);
+/* Equal for two spellings of one database, whatever the account; NULL for a bad address. Does not
+ * connect. */
+const char *qr_db_identity(qr_arena *arena, const qr_db_options *options);
 
 /* What the account may read, indexed, with declared keys only. What is skipped is a notice. */
 QR_CHECKED bool qr_db_describe(qr_db *db, qr_arena *arena, qr_stop stop, qr_progress progress,
