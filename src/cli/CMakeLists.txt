@@ -1,1 +1,4 @@
-qr_layer(cli qr_engine)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(querent EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(querent PRIVATE qr_engine)
+set_target_properties(querent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -93,7 +93,7 @@ static bool read_words(qr_cli *cli, qr_strings words, qr_error *err)
     bool ok = true, only_arguments = false;
     qr_error later;
     for (size_t at = 0; at < words.count; at++) {
-        qr_pair given;
+        qr_pair given = {0};
         if (!only_arguments && qr_equal(words.items[at], "--"))
             only_arguments = true;
         else if (only_arguments || !looks_like_option(words.items[at]))
