@@ -1,1 +1,1 @@
-# The eval layer.
+qr_layer(eval qr_engine)
