@@ -83,6 +83,8 @@ static void configure(transfer *t, const struct curl_slist *headers, char *probl
     curl_easy_setopt(t->easy, CURLOPT_USERNAME, request->user);
     curl_easy_setopt(t->easy, CURLOPT_PASSWORD, request->password);
     curl_easy_setopt(t->easy, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_S);
+    curl_easy_setopt(t->easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(t->easy, CURLOPT_LOW_SPEED_TIME, request->max_silence_s);
     curl_easy_setopt(t->easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(t->easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(t->easy, CURLOPT_ERRORBUFFER, problem);

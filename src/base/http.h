@@ -16,6 +16,7 @@ typedef struct {
     const char *user, *password;
     const char *ca_file; /* NULL: $SSL_CERT_FILE, $CURL_CA_BUNDLE or the system's */
     qr_stop stop;
+    long max_silence_s; /* fails when nothing arrives for this long; 0 waits for ever */
     /* Receives a 2xx body as it arrives, with the status. Without it, and for any other status,
      * the body is collected. It may allocate from an arena. */
     bool (*receive)(void *context, long status, const char *bytes, size_t length, qr_error *err);

@@ -1,6 +1,7 @@
 /* provider.h: what each kind of model implements. */
 #pragma once
 
+#include "model/embedder.h"
 #include "model/model.h"
 
 typedef struct {
@@ -14,3 +15,15 @@ typedef struct {
 } qr_provider;
 
 extern const qr_provider qr_provider_local, qr_provider_openai;
+
+typedef struct {
+    const char *prefix;
+    /* The state lives in the arena, which also releases whatever it holds. */
+    bool (*open)(qr_arena *arena, const char *name, qr_stop stop, qr_progress progress,
+                 void **state, qr_error *err);
+    /* Vectors of any length. */
+    bool (*embed)(void *state, qr_arena *arena, qr_strings texts, qr_stop stop, qr_vectors *vectors,
+                  qr_error *err);
+} qr_embedding_provider;
+
+extern const qr_embedding_provider qr_embedding_local, qr_embedding_openai;

@@ -1,2 +1,4 @@
-add_executable(import_model import_model.c)
-target_link_libraries(import_model PRIVATE qr_model)
+foreach(tool import_model embed_texts)
+  add_executable(${tool} ${tool}.c)
+  target_link_libraries(${tool} PRIVATE qr_model)
+endforeach()

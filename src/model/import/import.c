@@ -1,6 +1,12 @@
 /* import.c: choose the architecture, plan the file, write it. */
 #include "model/import/plan.h"
 
+#include <sys/stat.h>
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
 const char *const qr_import_files[] = {
     "config.json",
     "tokenizer.json",
@@ -83,11 +89,31 @@ static const architecture *find_architecture(const qr_checkpoint *checkpoint, qr
     return NULL;
 }
 
-bool qr_import_check(qr_arena *arena, const char *folder, const char *name, qr_error *err)
+bool qr_import_check(const qr_checkpoint *checkpoint, qr_error *err)
 {
-    qr_checkpoint checkpoint;
-    return qr_checkpoint_open(arena, folder, name, &checkpoint, err) &&
-           find_architecture(&checkpoint, err);
+    return find_architecture(checkpoint, err);
+}
+
+static void put_version(qr_buffer *out, const char *folder, const char *file)
+{
+    struct stat status;
+    if (stat(qr_format(out->arena, "%s/%s", folder, file), &status) == 0)
+        qr_putf(out, "%s %jd %jd.%ld\n", file, (intmax_t)status.st_size,
+                (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+const char *qr_import_version(qr_arena *arena, const char *folder)
+{
+    qr_buffer out = {arena};
+    for (const char *const *file = qr_import_files; *file; file++)
+        put_version(&out, folder, *file);
+    qr_checkpoint checkpoint = {.arena = arena, .folder = folder, .name = folder};
+    qr_strings shards;
+    qr_error left_to_import;
+    if (qr_checkpoint_shards(&checkpoint, &shards, &left_to_import))
+        QR_EACH (shard, shards)
+            put_version(&out, folder, *shard);
+    return qr_digest(arena, qr_buffer_text(&out), out.length);
 }
 
 static bool import(qr_arena *arena, const qr_import_job *job, qr_error *err)

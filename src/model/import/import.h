@@ -1,8 +1,8 @@
 /* import.h: a safetensors model, as Hugging Face stores it, turned into one GGUF file. */
 #pragma once
 
-#include "base/arena.h"
 #include "base/stop.h"
+#include "model/import/checkpoint.h"
 
 /* The metadata key for the most tokens of a text that an embedder should read. */
 #define QR_WINDOW_KEY "querent.embedding.window"
@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
     const char *folder;
     const char *name; /* of the model, for people */
-    const char *path; /* to write; removed again on failure */
+    const char *path; /* written all at once or not at all */
     qr_weights weights;
     qr_stop stop;
     qr_progress progress;
@@ -29,8 +29,9 @@ typedef struct {
  * QR_ERR_UNSUPPORTED for another architecture. */
 QR_CHECKED bool qr_import(qr_arena *arena, const qr_import_job *job, qr_error *err);
 /* Judges by config.json alone, so that no weights are downloaded in vain. */
-QR_CHECKED bool qr_import_check(qr_arena *arena, const char *folder, const char *name,
-                                qr_error *err);
+QR_CHECKED bool qr_import_check(const qr_checkpoint *checkpoint, qr_error *err);
+/* Changes whenever a file that an import of the folder would read does. */
+const char *qr_import_version(qr_arena *arena, const char *folder);
 
 /* What an import reads besides weights, as paths in the folder. Ends with NULL. */
 extern const char *const qr_import_files[];

@@ -1,7 +1,6 @@
 /* plan.h: all that the GGUF file will hold, worked out and checked before any of it is written. */
 #pragma once
 
-#include "model/import/checkpoint.h"
 #include "model/import/import.h"
 
 /* How much a tensor suffers from rounding. */

@@ -226,10 +226,11 @@ static bool plan_word_pieces(tokenizer *t, qr_error *err)
 {
     const json_t *normalizer =
         step_of_type(steps_of(t, "normalizer", "normalizers"), "BertNormalizer");
-    if (!json_is_true(json_object_get(normalizer, "lowercase")) ||
-        json_is_false(json_object_get(normalizer, "strip_accents")))
+    if (!normalizer)
         return qr_checkpoint_unsupported(t->checkpoint, err, "tokenizer",
-                                         "WordPiece that keeps case or accents");
+                                         "WordPiece, but not BERT's");
+    bool lowercase = json_is_true(json_object_get(normalizer, "lowercase"));
+    const json_t *strip = json_object_get(normalizer, "strip_accents");
     const token *first = find(t, "[CLS]"), *last = find(t, "[SEP]");
     if (!first || !last || !find(t, qr_json_text(t->model, "unk_token")))
         return qr_checkpoint_damaged(t->checkpoint, err, "tokenizer.json lacks a special token");
@@ -242,7 +243,10 @@ static bool plan_word_pieces(tokenizer *t, qr_error *err)
     name_special(t, "seperator", last); /* GGUF's spelling */
     name_special(t, "padding", find(t, "[PAD]"));
     name_special(t, "mask", find(t, "[MASK]"));
-    qr_plan_metadata(t->plan, json_pack("{s:s}", "tokenizer.ggml.model", "bert"));
+    qr_plan_metadata(t->plan, json_pack("{s:s, s:b, s:b}", "tokenizer.ggml.model", "bert",
+                                        "tokenizer.ggml.normalizer.lowercase", lowercase,
+                                        "tokenizer.ggml.normalizer.strip_accents",
+                                        json_is_boolean(strip) ? json_is_true(strip) : lowercase));
     return true;
 }
 

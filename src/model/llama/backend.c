@@ -55,6 +55,34 @@ void qr_llama_start(void)
     pthread_once(&once, start);
 }
 
+static bool keep_loading(float fraction, void *stop)
+{
+    (void)fraction;
+    return !qr_stop_due(*(qr_stop *)stop);
+}
+
+bool qr_llama_load(const char *path, qr_stop stop, struct llama_model **model, qr_error *err)
+{
+    qr_llama_start();
+    struct llama_model_params options = llama_model_default_params();
+    options.progress_callback = keep_loading;
+    options.progress_callback_user_data = &stop;
+    /* Offload every layer if they fit, else half as many, down to none. */
+    for (options.n_gpu_layers = llama_supports_gpu_offload() ? 256 : 0;;
+         options.n_gpu_layers /= 2) {
+        error_is_unread = false;
+        if ((*model = llama_model_load_from_file(path, options)))
+            return true;
+        if (!qr_stop_check(stop, err))
+            return false;
+        if (!options.n_gpu_layers)
+            break;
+    }
+    qr_fail(err, QR_ERR_MODEL, "cannot load the model %s: %s", path, qr_llama_last_error());
+    return qr_hint(err, "The file may be damaged: get it again. For a model that querent "
+                        "fetched, run `querent model remove`, then `querent model pull`.");
+}
+
 #ifdef __APPLE__
 
 int qr_llama_threads(void)

@@ -12,6 +12,7 @@
 #include <llama.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #define SLICE_VALUES (256 * 1024)
@@ -255,15 +256,18 @@ bool qr_plan_write(const qr_plan *plan, const qr_import_job *job, qr_error *err)
     int threads = qr_llama_threads();
     worker *workers = make_workers(&w, threads);
 
-    w.descriptor = open(job->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    const char *draft = qr_format(w.arena, "%s.draft", job->path);
+    if (!qr_file_make_parents(draft, err))
+        return false;
+    w.descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (w.descriptor < 0)
-        return qr_fail_file(err, "write", job->path);
+        return qr_fail_file(err, "write", draft);
     bool ok = write_at(&w, header, w.header_bytes, 0, err) && write_tensors(&w, workers, threads);
     if (ok && (ftruncate(w.descriptor, (off_t)(w.header_bytes + w.data_bytes)) != 0 ||
-               fsync(w.descriptor) != 0))
+               fsync(w.descriptor) != 0 || rename(draft, job->path) != 0))
         ok = qr_fail_file(err, "write", job->path);
     close(w.descriptor);
     if (!ok)
-        unlink(job->path);
+        unlink(draft);
     return ok;
 }
