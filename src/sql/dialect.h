@@ -54,6 +54,17 @@ typedef enum {
     QR_HAS_FILTER,
     QR_HAS_NULLS_ORDER,
     QR_HAS_FRIENDLY_SQL, /* QUALIFY, GROUP BY ALL, FROM first, EXCLUDE, structs, ASOF JOIN */
+
+    /* Evaluation. */
+    QR_HAS_LOOSE_TYPES,       /* any two values compare, by some conversion that never fails */
+    QR_HAS_LEFT_COLLATION,    /* a comparison takes the collation of its left operand */
+    QR_HAS_INTEGER_DIVISION,  /* 1 / 2 is 0 */
+    QR_HAS_KEY_GROUPING,      /* GROUP BY a primary key covers its table's other columns */
+    QR_HAS_LOCAL_VIEW_NAMES,  /* a view's definition looks in the view's own schema first */
+    QR_HAS_INDEXES,           /* and converts a literal to its column's type before reading rows */
+    QR_HAS_CTE_HINTS,         /* [NOT] MATERIALIZED */
+    QR_HAS_CORRELATED_FROM,   /* a subquery in FROM may read the rows of outer queries */
+    QR_HAS_HASHED_SUBQUERIES, /* a correlated EXISTS or IN can run as a join */
 } qr_feature;
 #define QR_FEATURE(name) ((uint64_t)1 << QR_HAS_##name)
 
@@ -95,6 +106,7 @@ typedef struct qr_dialect {
     char name_quote;
     size_t max_name_bytes;     /* past which the engine cuts a name short; 0 when it does not */
     const char *no_limit;      /* the LIMIT to write where OFFSET needs one */
+    const char *barrier_limit; /* the LIMIT that stops the optimiser, where OFFSET 0 does not */
     const char *system_prefix; /* of tables that the engine finds before the user's, or NULL */
     const char *values_prefix; /* the columns of VALUES are this and a number, */
     int values_base;           /* counted from here */

@@ -13,7 +13,7 @@ const qr_dialect qr_dialect_mysql = {
                 QR_FEATURE(ALIASES_IN_SORTS) | QR_FEATURE(TEXT_LABELS) | QR_FEATURE(BARE_JOINS) |
                 QR_FEATURE(TYPED_LITERALS) | QR_FEATURE(INTERVALS) | QR_FEATURE(INTERVAL_AMOUNTS) |
                 QR_FEATURE(KEYED_ARGUMENTS) | QR_FEATURE(UNIT_ARGUMENTS) | QR_FEATURE(QUANTIFIERS) |
-                QR_FEATURE(LATERAL),
+                QR_FEATURE(LATERAL) | QR_FEATURE(LOOSE_TYPES) | QR_FEATURE(INDEXES),
     .name_quote = '`',
     .no_limit = "18446744073709551615",
     .values_prefix = "column_",

@@ -30,7 +30,9 @@ const qr_dialect qr_dialect_postgres = {
                 QR_FEATURE(INTERVALS) | QR_FEATURE(KEYED_ARGUMENTS) | QR_FEATURE(ARRAYS) |
                 QR_FEATURE(QUANTIFIERS) | QR_FEATURE(GROUPING_SETS) | QR_FEATURE(DISTINCT_ON) |
                 QR_FEATURE(LATERAL) | QR_FEATURE(FULL_JOIN) | QR_FEATURE(FILTER) |
-                QR_FEATURE(NULLS_ORDER),
+                QR_FEATURE(NULLS_ORDER) | QR_FEATURE(INTEGER_DIVISION) | QR_FEATURE(KEY_GROUPING) |
+                QR_FEATURE(INDEXES) | QR_FEATURE(CTE_HINTS) | QR_FEATURE(CORRELATED_FROM) |
+                QR_FEATURE(HASHED_SUBQUERIES),
     .name_quote = '"',
     .max_name_bytes = 63,
     .system_prefix = "pg_",

@@ -16,7 +16,9 @@ const qr_dialect qr_dialect_sqlite = {
                 QR_FEATURE(OPEN_WITH) | QR_FEATURE(FLAT_JOINS) | QR_FEATURE(REPEATED_ALIASES) |
                 QR_FEATURE(TEXT_LABELS) | QR_FEATURE(FLAT_SETS) | QR_FEATURE(FLAT_PREDICATES) |
                 QR_FEATURE(BARE_JOINS) | QR_FEATURE(FULL_JOIN) | QR_FEATURE(FILTER) |
-                QR_FEATURE(NULLS_ORDER),
+                QR_FEATURE(NULLS_ORDER) | QR_FEATURE(LOOSE_TYPES) | QR_FEATURE(LEFT_COLLATION) |
+                QR_FEATURE(INTEGER_DIVISION) | QR_FEATURE(INDEXES) | QR_FEATURE(CTE_HINTS) |
+                QR_FEATURE(CORRELATED_FROM),
     .name_quote = '"',
     .no_limit = "-1",
     .values_prefix = "column",

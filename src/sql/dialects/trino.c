@@ -13,8 +13,10 @@ const qr_dialect qr_dialect_trino = {
                 QR_FEATURE(INTERVALS) | QR_FEATURE(KEYED_ARGUMENTS) | QR_FEATURE(ARRAYS) |
                 QR_FEATURE(LAMBDAS) | QR_FEATURE(QUANTIFIERS) | QR_FEATURE(GROUPING_SETS) |
                 QR_FEATURE(LATERAL) | QR_FEATURE(FULL_JOIN) | QR_FEATURE(FILTER) |
-                QR_FEATURE(NULLS_ORDER),
+                QR_FEATURE(NULLS_ORDER) | QR_FEATURE(INTEGER_DIVISION) |
+                QR_FEATURE(LOCAL_VIEW_NAMES),
     .name_quote = '"',
+    .barrier_limit = "9223372036854775807",
     .values_prefix = "_col",
     .operators[QR_LEVEL_OTHER] = " || ",
     .operators[QR_LEVEL_ADD] = " + - ",
