@@ -43,6 +43,12 @@ static bool parse_line(qr_arena *arena, const char *bytes, size_t length, qr_lin
     return true;
 }
 
+static bool is_torn_record(const char *bytes, size_t length)
+{
+    static const char opening[] = "{\"status\":\"";
+    return !strncmp(bytes, opening, QR_MIN(length, sizeof opening - 1));
+}
+
 bool qr_lines_read(qr_arena *arena, const char *path, qr_lines_origin origin, qr_lines *lines,
                    qr_error *err)
 {
@@ -60,7 +66,7 @@ bool qr_lines_read(qr_arena *arena, const char *path, qr_lines_origin origin, qr
     for (const char *start = text; *start; start = text + lines->whole_bytes) {
         size_t length = strcspn(start, "\n");
         bool complete = start[length] == '\n';
-        if (!complete && origin == QR_WRITTEN_BY_EVAL && qr_starts_with(start, "{\"status\""))
+        if (!complete && origin == QR_WRITTEN_BY_EVAL && is_torn_record(start, length))
             break;
         lines->whole_bytes += length + complete;
         qr_line line = {.place = qr_format(arena, "%s line %zu", path, ++number)};
