@@ -1,5 +1,5 @@
 pkg_check_modules(catalog_libraries REQUIRED IMPORTED_TARGET sqlite3)
 find_library(stemmer_library stemmer REQUIRED)
 find_path(stemmer_headers libstemmer.h REQUIRED)
-qr_layer(catalog qr_base PkgConfig::catalog_libraries ${stemmer_library})
+qr_layer(catalog qr_db qr_model PkgConfig::catalog_libraries ${stemmer_library})
 target_include_directories(qr_catalog PRIVATE ${stemmer_headers})

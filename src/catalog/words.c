@@ -1,6 +1,8 @@
 /* words.c: splitting, folding and stemming. */
 #include "catalog/words.h"
 
+#include "sql/dialect.h"
+
 #include <libstemmer.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +30,18 @@ static const char *const common_words[] = {
     "where",    "whether", "which",   "while",   "who",   "whom",   "whose",     "why",
     "will",     "with",    "within",  "without", "would", "you",    "your",
 };
+
+static const qr_word_list asking_words =
+    " according alphabetical alphabetically amount ascending associated average avg based belong "
+    "best biggest bottom calculate called combined compare compute contain containing "
+    "corresponding count currently data descending detail difference earliest end ending equal "
+    "exactly fewer fewest first five following four greater greatest group higher highest "
+    "identify include including indicate information larger largest last latest letter like "
+    "listed located longer longest lower lowest made make maximum mean median minimum name "
+    "named never next number older oldest one order ordered overall people percent percentage "
+    "previous rank ratio recent record related result second several shorter shortest smaller "
+    "smallest sort sorted start starting substring sum ten third three time top total two "
+    "unique used using value worst younger youngest ";
 
 typedef enum {
     GAP,
@@ -164,4 +178,9 @@ const char *qr_word_singular(qr_arena *arena, const char *word)
         return singular;
     }
     return word;
+}
+
+bool qr_word_asks(qr_arena *arena, const qr_word *word)
+{
+    return word->common || qr_word_listed(asking_words, qr_word_singular(arena, word->text));
 }

@@ -20,3 +20,5 @@ qr_words qr_words_split_unstemmed(qr_arena *arena, const char *text);
 /* A folded word without a regular English plural ending: "cities" gives "city". For comparing, not
  * for showing: "movie" and "movies" both give "movy". */
 const char *qr_word_singular(qr_arena *arena, const char *word);
+/* Whether a word is common, or one that questions on any subject use: "average", "highest". */
+bool qr_word_asks(qr_arena *arena, const qr_word *word);
