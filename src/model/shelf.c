@@ -153,11 +153,10 @@ static bool remove_tree(const char *folder, qr_error *err)
 
 bool qr_shelf_commit(qr_arena *arena, const qr_shelf *shelf, const char *file, qr_error *err)
 {
-    char *name = qr_copy(arena, shelf->name);
-    qr_utf8_scrub(name, strlen(name));
     qr_buffer text = {arena};
     qr_put_json(&text,
-                qr_json_keep(arena, json_pack("{s:s, s:s*, s:s, s:I}", "name", name, "version",
+                qr_json_keep(arena, json_pack("{s:O, s:s*, s:s, s:I}", "name",
+                                              qr_json_string(arena, shelf->name), "version",
                                               shelf->version, "file", file, "bytes",
                                               (json_int_t)weight_bytes(arena, shelf->folder))));
     return qr_file_write(about_path(arena, shelf->folder), text.bytes, text.length, err) &&

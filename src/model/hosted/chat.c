@@ -25,15 +25,14 @@ enum {
 /* The first rule whose words are in the objection, and that changes something, applies. */
 static const struct {
     const char *words;
-    unsigned needs, quirks;
+    unsigned quirks;
 } rules[] = {
-    {"too large", REASONS, SMALL_WINDOW},
-    {"context length", REASONS, SMALL_WINDOW},
-    {"stream_options", 0, NO_STREAM_OPTIONS},
-    {"max_completion_tokens", 0, OLD_LIMIT_FIELD},
-    {"temperature", 0, NO_TEMPERATURE | REASONS},
-    {"stream", 0, NO_STREAM},
-    {"system", 0, NO_SYSTEM_ROLE},
+    {"stream_options", NO_STREAM_OPTIONS},
+    {"max_completion_tokens", OLD_LIMIT_FIELD},
+    {"temperature", NO_TEMPERATURE | REASONS},
+    {"output limit was reached", REASONS},
+    {"stream", NO_STREAM},
+    {"system", NO_SYSTEM_ROLE},
 };
 
 typedef struct {
@@ -88,11 +87,8 @@ static json_t *messages_for(qr_arena *arena, const qr_prompt *prompt, unsigned q
             qr_put(&text, "\n\n"); /* it opens the next message */
             continue;
         }
-        if (json_array_append_new(
-                messages,
-                json_pack("{s:s, s:o}", "role", roles[message->speaker], "content",
-                          qr_service_string(arena, qr_buffer_text(&text), text.length))) != 0)
-            qr_out_of_memory();
+        qr_json_append(messages, json_pack("{s:s, s:O}", "role", roles[message->speaker], "content",
+                                           qr_json_string(arena, qr_buffer_text(&text))));
         qr_buffer_cut(&text, 0);
     }
     return messages;
@@ -140,9 +136,11 @@ static const char *gist_of(qr_arena *arena, const char *objection)
 static unsigned quirks_shown_by(qr_arena *arena, const char *objection, unsigned known)
 {
     const char *gist = gist_of(arena, objection);
+    /* These name the limit's field too, but only the room for thinking can be given up. */
+    if (strcasestr(gist, "too large") || strcasestr(gist, "context length"))
+        return known & REASONS ? SMALL_WINDOW & ~known : 0;
     for (size_t i = 0; i < QR_COUNT(rules); i++)
-        if ((known & rules[i].needs) == rules[i].needs && rules[i].quirks & ~known &&
-            strcasestr(gist, rules[i].words))
+        if (rules[i].quirks & ~known && strcasestr(gist, rules[i].words))
             return rules[i].quirks;
     return 0;
 }
@@ -156,12 +154,12 @@ static bool attempt(hosted_model *self, const qr_prompt *prompt, unsigned quirks
                     .stop = prompt->stop,
                     .progress = prompt->progress,
                     .receive = qr_completion_receive,
+                    .restart = qr_completion_restart,
                     .context = completion};
-    completion->max_text_bytes = (size_t)token_limit(prompt, quirks) * BYTES_PER_TOKEN;
     if (!qr_service_call(self->service, completion->arena, &call, err)) {
         *learnt = call.objection ? quirks_shown_by(completion->arena, call.objection, quirks) : 0;
         bool broke_off =
-            completion->streamed && (err->code == QR_ERR_NETWORK || err->code == QR_ERR_CUT_OFF);
+            completion->text.length && (err->code == QR_ERR_NETWORK || err->code == QR_ERR_CUT_OFF);
         if (!broke_off)
             return false;
     }
@@ -179,7 +177,8 @@ bool qr_hosted_generate(void *state, qr_arena *arena, const qr_prompt *prompt, q
     const qr_prompt *listener = prompt;
     /* Each further round adds a quirk, so there are few. Only what led to a reply is kept. */
     for (unsigned quirks = self->quirks, learnt = 0;; quirks |= learnt, learnt = 0) {
-        qr_completion completion = {arena, self->service, listener};
+        qr_completion completion = qr_completion_make(
+            arena, self->service, listener, (size_t)token_limit(prompt, quirks) * BYTES_PER_TOKEN);
         bool ok = attempt(self, prompt, quirks, &completion, &learnt, err);
         if (ok && !learnt) {
             self->quirks |= quirks;

@@ -1,15 +1,37 @@
 /* completion.c: a reply is whole only when the service says that it ended naturally. */
 #include "model/hosted/completion.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define MAX_TOTAL_BYTES (32 * QR_MIB)
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 
-/* A NUL would hide the rest of the reply, and so change what it says. */
-static void put_string(qr_completion *c, qr_buffer *out, const json_t *string)
+qr_completion qr_completion_make(qr_arena *arena, const qr_service *service,
+                                 const qr_prompt *listener, size_t max_text_bytes)
 {
-    out->arena = c->arena;
+    return (qr_completion){arena,
+                           service,
+                           listener,
+                           max_text_bytes,
+                           .text = {arena},
+                           .refusal = {arena},
+                           .unread = {arena},
+                           .event = {arena}};
+}
+
+bool qr_completion_restart(void *completion)
+{
+    qr_completion *c = completion;
+    if (c->text.length)
+        return false;
+    *c = qr_completion_make(c->arena, c->service, c->listener, c->max_text_bytes);
+    return true;
+}
+
+/* A NUL would hide the rest of the reply, and so change what it says. */
+static void put_string(qr_buffer *out, const json_t *string)
+{
     const char *bytes = json_string_value(string);
     for (size_t i = 0; i < json_string_length(string); i++)
         if (bytes[i])
@@ -22,11 +44,11 @@ static void read_message(qr_completion *c, const json_t *message)
 {
     size_t before = c->text.length, i;
     json_t *content = json_object_get(message, "content"), *part;
-    put_string(c, &c->text, content);
+    put_string(&c->text, content);
     json_array_foreach (content, i, part)
         if (qr_equal(qr_json_text(part, "type"), "text"))
-            put_string(c, &c->text, json_object_get(part, "text"));
-    put_string(c, &c->refusal, json_object_get(message, "refusal"));
+            put_string(&c->text, json_object_get(part, "text"));
+    put_string(&c->refusal, json_object_get(message, "refusal"));
     if (json_string_length(json_object_get(message, "reasoning")) ||
         json_string_length(json_object_get(message, "reasoning_content")))
         c->reasoned = true;
@@ -73,8 +95,9 @@ static bool read_value(qr_completion *c, const json_t *value, qr_error *err)
         return qr_service_fail(c->service, c->arena,
                                qr_service_words(c->arena, qr_service_error(value)), err);
     const json_t *choice = json_array_get(json_object_get(value, "choices"), 0);
-    const json_t *message = json_object_get(choice, c->streamed ? "delta" : "message");
-    if (!c->streamed && !json_is_object(message))
+    const json_t *message =
+        json_object_get(choice, c->form == QR_FORM_EVENTS ? "delta" : "message");
+    if (c->form == QR_FORM_OBJECT && !json_is_object(message))
         return fail_malformed(c, err);
     read_message(c, message);
     read_end(c, qr_json_text(choice, "finish_reason"));
@@ -111,17 +134,15 @@ static bool read_json(qr_completion *c, const qr_buffer *text, qr_error *err)
     return ok;
 }
 
-static bool event_is_done(const qr_completion *c)
-{
-    return qr_starts_with(qr_buffer_text(&c->event), "[DONE]");
-}
-
 static bool read_event(qr_completion *c, qr_error *err)
 {
-    if (event_is_done(c))
+    if (!c->event.length)
+        return true;
+    if (qr_starts_with(c->event.bytes, "[DONE]"))
         close_reply(c);
-    else if (c->event.length && !read_json(c, &c->event, err))
+    else if (!read_json(c, &c->event, err))
         return false;
+    c->events++;
     qr_buffer_cut(&c->event, 0);
     if (c->text.length <= c->max_text_bytes)
         return true;
@@ -132,45 +153,47 @@ static bool read_event(qr_completion *c, qr_error *err)
 /* Server-sent events: "data:" lines make up an event, and an empty line ends it. */
 static bool read_line(qr_completion *c, qr_error *err)
 {
-    const char *line = qr_buffer_text(&c->unread);
-    if (qr_starts_with(line, "data:")) {
-        line += strlen("data:");
-        c->streamed = true;
-        qr_put(&c->event, line + (*line == ' '));
-    } else if (!c->streamed)
-        return true; /* it may be the start of one JSON object */
-    bool ends_event = !*qr_buffer_text(&c->unread);
+    if (!c->unread.length)
+        return read_event(c, err);
+    if (qr_starts_with(c->unread.bytes, "data:")) {
+        const char *data = c->unread.bytes + strlen("data:");
+        qr_put(&c->event, data + (*data == ' '));
+    }
     qr_buffer_cut(&c->unread, 0);
-    return !ends_event || read_event(c, err);
+    return true;
 }
 
 bool qr_completion_receive(void *completion, const char *bytes, size_t length, qr_error *err)
 {
     qr_completion *c = completion;
-    c->unread.arena = c->event.arena = c->arena;
     if ((c->total_bytes += length) > MAX_TOTAL_BYTES)
         return qr_service_fail(c->service, c->arena, "its answer does not end", err);
     for (const char *next = bytes; next < bytes + length; next++) {
-        if (*next != '\n') {
-            if (*next != '\r')
-                qr_put_char(&c->unread, *next);
-        } else if (!c->streamed && c->unread.length && !strchr("{[ d", c->unread.bytes[0]))
-            qr_buffer_cut(&c->unread, 0); /* a comment or another field, ahead of the data */
-        else if (!read_line(c, err))
-            return false;
+        if (c->form == QR_FORM_UNKNOWN && !isspace((unsigned char)*next))
+            c->form = *next == '{' || *next == '[' ? QR_FORM_OBJECT : QR_FORM_EVENTS;
+        if (c->form == QR_FORM_EVENTS && *next == '\n') {
+            if (!read_line(c, err))
+                return false;
+        } else if (c->form != QR_FORM_UNKNOWN && *next != '\r')
+            qr_put_char(&c->unread, *next);
     }
     return true;
 }
 
 bool qr_completion_finish(qr_completion *c, qr_error *err)
 {
-    c->unread.arena = c->event.arena = c->arena;
-    if (c->end != QR_ENDED_AT_LIMIT && !read_line(c, err))
-        return false;
-    if (!c->streamed && !read_json(c, &c->unread, err))
-        return false;
-    if (!c->streamed || event_is_done(c)) /* any other event that was left open is half of one */
+    if (c->form == QR_FORM_OBJECT) {
+        if (!read_json(c, &c->unread, err))
+            return false;
         close_reply(c);
+    } else {
+        /* The last event may lack its empty line. If it is half of one, the reply broke off. */
+        qr_error of_half;
+        if (!(read_line(c, &of_half) && read_event(c, &of_half)) && c->end == QR_STILL_OPEN)
+            c->end = QR_ENDED_OTHERWISE;
+        if (!c->events)
+            return fail_malformed(c, err);
+    }
     if (c->refusal.length)
         return qr_service_fail(c->service, c->arena,
                                qr_format(c->arena, "it refused: %s", c->refusal.bytes), err);

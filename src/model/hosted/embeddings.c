@@ -8,10 +8,11 @@
 static json_t *body_for(const qr_service *service, qr_arena *arena, qr_strings texts)
 {
     json_t *inputs = qr_json_keep(arena, json_array());
-    QR_EACH (text, texts) /* an empty text is an error there */
-        if (json_array_append_new(
-                inputs, qr_service_string(arena, **text ? *text : " ", MAX_TEXT_BYTES)) != 0)
-            qr_out_of_memory();
+    QR_EACH (text, texts) {
+        const char *start = qr_copy_bytes(arena, *text, qr_utf8_prefix(*text, MAX_TEXT_BYTES));
+        /* An empty text is an error there. */
+        qr_json_append(inputs, json_incref(qr_json_string(arena, *start ? start : " ")));
+    }
     return qr_json_keep(arena, json_pack("{s:s, s:O, s:s}", "model", service->model, "input",
                                          inputs, "encoding_format", "float"));
 }

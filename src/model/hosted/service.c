@@ -57,13 +57,6 @@ bool qr_service_open(qr_arena *arena, const qr_profile *profile, const char *mod
     return true;
 }
 
-json_t *qr_service_string(qr_arena *arena, const char *text, size_t max_bytes)
-{
-    char *copy = qr_copy_bytes(arena, text, qr_utf8_prefix(text, max_bytes));
-    qr_utf8_scrub(copy, strlen(copy));
-    return json_string(copy);
-}
-
 /* {"error": {"message": ...}}, the same within an array, or {"error": "..."}. */
 const json_t *qr_service_error(const json_t *reply)
 {
@@ -134,14 +127,12 @@ typedef struct {
     qr_arena *arena;
     qr_call *call;
     qr_http *http;
-    bool received;
 } exchange;
 
 static bool pass_on(void *context, long status, const char *bytes, size_t length, qr_error *err)
 {
     (void)status;
-    exchange *e = context;
-    e->received = true;
+    const exchange *e = context;
     return e->call->receive(e->call->context, bytes, length, err);
 }
 
@@ -182,7 +173,7 @@ static bool post(void *context, qr_error *err)
             return false;
         const char *said = qr_buffer_text(&response.body);
         call->objection = status == 400 || status == 422 ? said : NULL;
-        if (e->received || out_of_credit(status, said) ||
+        if (out_of_credit(status, said) || (call->restart && !call->restart(call->context)) ||
             !qr_retry(e->http, status, &retries, call->stop, call->progress, err))
             return false;
     }

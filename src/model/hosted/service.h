@@ -28,8 +28,10 @@ typedef struct {
     const json_t *body;
     qr_stop stop;
     qr_progress progress;
-    /* As in qr_http_request. A call is not repeated once this has received something. */
+    /* As in qr_http_request; may be NULL. */
     bool (*receive)(void *context, const char *bytes, size_t length, qr_error *err);
+    /* Forgets what was received, before another try; false when it is too late for one. */
+    bool (*restart)(void *context);
     void *context;
 
     qr_buffer reply;       /* when there is no `receive` */
@@ -46,8 +48,6 @@ const json_t *qr_service_error(const json_t *reply);
 /* "NAME failed: WORDS", with the service's words made safe to show. */
 bool qr_service_fail(const qr_service *service, qr_arena *arena, const char *words, qr_error *err);
 const char *qr_service_words(qr_arena *arena, const json_t *error);
-/* A JSON string, whatever bytes the text holds. The caller owns the reference. */
-json_t *qr_service_string(qr_arena *arena, const char *text, size_t max_bytes);
 
 /* What a provider's table needs, for any profile: see openai.c. */
 QR_CHECKED bool qr_hosted_open(const qr_profile *profile, const char *model, void **state,

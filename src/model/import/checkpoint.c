@@ -51,11 +51,15 @@ const char *qr_checkpoint_path(const qr_checkpoint *checkpoint, const char *file
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? path : NULL;
 }
 
-static bool parse(const qr_checkpoint *checkpoint, const char *bytes, size_t length,
+static bool parse(const qr_checkpoint *checkpoint, const qr_buffer *text, size_t flags,
                   const char *source, json_t **value, qr_error *err)
 {
-    return qr_json_parse(checkpoint->arena, bytes, length, source, value, err) ||
-           qr_checkpoint_damaged(checkpoint, err, "%s", err->message);
+    json_error_t problem;
+    if (!(*value = json_loadb(qr_buffer_text(text), text->length, flags, &problem)))
+        return qr_checkpoint_damaged(checkpoint, err, "%s is not valid JSON: %s", source,
+                                     problem.text);
+    qr_json_keep(checkpoint->arena, *value);
+    return true;
 }
 
 bool qr_checkpoint_json(const qr_checkpoint *checkpoint, const char *file, json_t **value,
@@ -63,9 +67,11 @@ bool qr_checkpoint_json(const qr_checkpoint *checkpoint, const char *file, json_
 {
     const char *path = qr_checkpoint_path(checkpoint, file);
     qr_buffer text = {checkpoint->arena};
+    /* transformers writes "no length limit" there as a 31-digit integer. */
+    size_t flags = qr_equal(file, "tokenizer_config.json") ? JSON_DECODE_INT_AS_REAL : 0;
     *value = NULL;
     return !path || (qr_file_read(path, MAX_JSON_BYTES, &text, err) &&
-                     parse(checkpoint, text.bytes, text.length, file, value, err));
+                     parse(checkpoint, &text, flags, file, value, err));
 }
 
 bool qr_checkpoint_open(qr_arena *arena, const char *folder, const char *name,
@@ -135,8 +141,18 @@ static bool read_table(const qr_checkpoint *checkpoint, shard *file, json_t **ta
         return qr_checkpoint_damaged(checkpoint, err, "%s is cut short", file->name);
     file->data_offset = sizeof length + length;
     file->data_bytes = file_bytes - file->data_offset;
-    return parse(checkpoint, text, length,
+    return parse(checkpoint, &(qr_buffer){.bytes = text, .length = length}, 0,
                  qr_format(checkpoint->arena, "the header of %s", file->name), table, err);
+}
+
+/* Early BERT checkpoints have TensorFlow's names for a norm's two vectors. */
+static const char *usual_name(qr_arena *arena, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    const char *ending = qr_equal(dot, ".gamma")  ? "weight"
+                         : qr_equal(dot, ".beta") ? "bias"
+                                                  : NULL;
+    return ending ? qr_format(arena, "%.*s.%s", (int)(dot - name), name, ending) : name;
 }
 
 static bool open_shard(qr_checkpoint *checkpoint, const char *name, qr_error *err)
@@ -157,7 +173,8 @@ static bool open_shard(qr_checkpoint *checkpoint, const char *name, qr_error *er
     json_object_foreach (table, tensor, description) {
         entry *found = QR_NEW(checkpoint->arena, entry);
         *found = (entry){file, description};
-        *qr_map_at(checkpoint->arena, &checkpoint->tensors, tensor) = found;
+        *qr_map_at(checkpoint->arena, &checkpoint->tensors, usual_name(checkpoint->arena, tensor)) =
+            found;
     }
     return true;
 }

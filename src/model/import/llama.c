@@ -136,5 +136,10 @@ bool qr_plan_llama(qr_plan *plan, qr_error *err)
     for (int layer = 0; layer < s.layers; layer++)
         if (!plan_layer(plan, &s, layer, err))
             return false;
+    const char *beyond =
+        qr_format(plan->checkpoint->arena, "model.layers.%d.input_layernorm.weight", s.layers);
+    if (qr_map_get(&plan->checkpoint->tensors, beyond))
+        return qr_checkpoint_damaged(plan->checkpoint, err,
+                                     "it has more layers than config.json says");
     return qr_plan_tokenizer(plan, s.vocabulary, err);
 }

@@ -37,12 +37,6 @@ typedef struct {
     qr_map by_text;
 } tokenizer;
 
-static void append(json_t *array, json_t *value)
-{
-    if (json_array_append_new(array, value) != 0)
-        qr_out_of_memory();
-}
-
 static token *find(const tokenizer *t, const char *text)
 {
     return text ? qr_map_get(&t->by_text, text) : NULL;
@@ -108,9 +102,9 @@ static bool read_merges(const tokenizer *t, json_t **merges, qr_error *err)
     json_array_foreach (json_object_get(t->model, "merges"), i, merge) {
         const char *left, *right;
         if (json_unpack(merge, "[ss!]", &left, &right) == 0)
-            append(*merges, json_sprintf("%s %s", left, right));
+            qr_json_append(*merges, json_sprintf("%s %s", left, right));
         else if (json_is_string(merge) && strchr(json_string_value(merge), ' '))
-            append(*merges, json_incref(merge));
+            qr_json_append(*merges, json_incref(merge));
         else
             return qr_checkpoint_damaged(t->checkpoint, err,
                                          "tokenizer.json has a malformed merge");
@@ -125,7 +119,7 @@ static const char *describe_splitting(const tokenizer *t)
     size_t i;
     json_t *step;
     json_array_foreach (steps_of(t, "normalizer", "normalizers"), i, step)
-        if (!qr_equal(qr_json_text(step, "type"), "NFC")) /* typed text already is */
+        if (!qr_equal(qr_json_text(step, "type"), "NFC")) /* which nearly all text already is */
             qr_put(&out, "normalised; ");
     json_array_foreach (steps_of(t, "pre_tokenizer", "pretokenizers"), i, step) {
         const char *type = qr_json_text(step, "type");
@@ -321,9 +315,9 @@ static bool plan_vocabulary(const tokenizer *t, qr_error *err)
         if (*slot) /* llama.cpp would abort */
             return qr_checkpoint_damaged(t->checkpoint, err, "tokenizer.json repeats token %d", id);
         *slot = next;
-        append(texts, json_string(next->text));
-        append(types, json_integer(next == unknown ? UNKNOWN : next->type));
-        append(scores, json_real(next->score));
+        qr_json_append(texts, json_string(next->text));
+        qr_json_append(types, json_integer(next == unknown ? UNKNOWN : next->type));
+        qr_json_append(scores, json_real(next->score));
     }
     return true;
 }
@@ -341,10 +335,11 @@ bool qr_plan_tokenizer(qr_plan *plan, int size, qr_error *err)
         return qr_checkpoint_damaged(t.checkpoint, err, "tokenizer.json is missing");
     t.model = json_object_get(t.file, "model");
     const char *type = qr_json_text(t.model, "type");
+    if (!type) /* early files do not say */
+        type = json_object_get(t.model, "merges") ? "BPE" : "WordPiece";
     bool word_pieces = qr_equal(type, "WordPiece");
     if (!word_pieces && !qr_equal(type, "BPE"))
-        return qr_checkpoint_unsupported(t.checkpoint, err, "tokenizer",
-                                         type ? type : "not stated");
+        return qr_checkpoint_unsupported(t.checkpoint, err, "tokenizer", type);
 
     t.tokens = QR_NEW_ARRAY(t.arena, token, size);
     if (!read_tokens(&t, err))
