@@ -4,8 +4,7 @@
  * thread for one call, and looks after everything around that call:
  * - `call->scratch` is released when it ends, so a statement handed to qr_arena_defer(scratch) is
  *   freed even if an allocation unwinds; a connection whose call unwound is then disconnected;
- * - a call that fails with QR_ERR_CONNECTION on a connection that had been idle is repeated once,
- *   on a new one;
+ * - a call that loses its connection (QR_ERR_CONNECTION) is repeated once, on a new one;
  * - a call that fails once its stop is due is reported as a timeout or as cancelled.
  */
 #pragma once
