@@ -39,12 +39,13 @@ static bool find_file(qr_arena *arena, const char *path, qr_address *address, qr
 
 /* sqlite:///a/b.db is relative to SQLAlchemy and absolute to most others: take the one that exists.
  * With four slashes both mean the same. */
-static const char *path_in_url(qr_arena *arena, const qr_url *url)
+static const char *path_in_url(qr_arena *arena, const qr_url *url, const char *folder)
 {
     const char *path = qr_url_decode(arena, url->place);
-    bool is_relative = path[0] == '/' &&
-                       (path[1] == '~' || access(path, F_OK) != 0 || access(path + 1, F_OK) == 0);
-    return path + is_relative;
+    bool is_relative =
+        path[0] == '/' &&
+        (access(path, F_OK) != 0 || access(qr_format(arena, "%s%s", folder, path), F_OK) == 0);
+    return path + (is_relative || qr_starts_with(path, "//"));
 }
 
 /* "a:1,[::1]:2" => hosts "a,::1" and ports "1,2". */
@@ -140,8 +141,43 @@ bool qr_address_parse(qr_arena *arena, const qr_db_options *options, qr_address 
     if (!qr_equal(url.scheme, "file") && !qr_driver_for_scheme(url.scheme, &address->driver, err))
         return false;
     if (!address->driver || address->driver->claims)
-        return find_file(arena, path_in_url(arena, &url), address, err);
+        return find_file(arena, path_in_url(arena, &url, "."), address, err);
     return locate_server(arena, &url, options, address, err);
+}
+
+const char *qr_db_url_anchor(qr_arena *arena, const char *text, const char *folder)
+{
+    qr_url url = qr_url_split(arena, text);
+    const qr_driver *driver;
+    qr_error unsupported;
+    if (url.scheme && !qr_equal(url.scheme, "file") &&
+        !(qr_driver_for_scheme(url.scheme, &driver, &unsupported) && driver->claims))
+        return text;
+    const char *path = url.scheme ? path_in_url(arena, &url, folder) : text;
+    if (!*path || *path == '/' || qr_starts_with(path, "~/"))
+        return text;
+    path = qr_format(arena, "%s/%s", folder, path);
+    if (!url.scheme)
+        return path;
+    return qr_format(arena, "%s/%s%s", url.start, qr_url_encode_path(arena, path),
+                     text + strcspn(text, "?"));
+}
+
+const char *qr_db_identity(qr_arena *arena, const qr_db_options *options)
+{
+    qr_address address;
+    qr_error ignored;
+    if (!qr_address_parse(arena, options, &address, &ignored))
+        return NULL;
+    if (address.path)
+        return address.path;
+    const char *host = address.host ? qr_lower(arena, address.host) : "localhost";
+    bool is_here = *host == '/' || qr_equal(host, "127.0.0.1") || qr_equal(host, "::1");
+    const char *service = qr_address_parameter(&address, "service");
+    address.host = service ? service : is_here ? "localhost" : host;
+    address.port = address.port ? address.port : address.driver->default_port;
+    address.user = NULL;
+    return qr_address_label(arena, &address);
 }
 
 const char *qr_address_parameter(const qr_address *address, const char *name)

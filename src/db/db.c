@@ -26,9 +26,9 @@ struct qr_db {
 };
 
 /* One call of the public interface. */
-typedef struct job {
+typedef struct db_job {
     qr_db *db;
-    bool (*work)(struct job *job, qr_error *err);
+    bool (*work)(struct db_job *job, qr_error *err);
     qr_call call;
     bool is_connected, has_returned;
 
@@ -37,7 +37,7 @@ typedef struct job {
     qr_limits limits;
     qr_progress progress;
     void *output;
-} job;
+} db_job;
 
 static bool is_usable(const qr_db *db, void *connection)
 {
@@ -65,14 +65,14 @@ static void give_back(qr_db *db, void *connection)
     pthread_mutex_unlock(&db->lock);
 }
 
-static void disconnect(job *job)
+static void disconnect(db_job *job)
 {
     if (job->call.connection)
         job->db->address.driver->disconnect(job->call.connection);
     job->call.connection = NULL;
 }
 
-static bool connect_in_time(job *job, qr_error *err)
+static bool connect_in_time(db_job *job, qr_error *err)
 {
     const qr_address *address = job->call.address;
     qr_stop stop = job->call.stop;
@@ -90,14 +90,14 @@ static bool connect_in_time(job *job, qr_error *err)
 
 static bool connect_and_work(void *context, qr_error *err)
 {
-    job *job = context;
+    db_job *job = context;
     job->is_connected = job->call.connection || connect_in_time(job, err);
     bool ok = job->is_connected && job->work(job, err);
     job->has_returned = true;
     return ok;
 }
 
-static bool attempt(job *job, qr_arena *arena, qr_error *err)
+static bool attempt(db_job *job, qr_arena *arena, qr_error *err)
 {
     qr_arena scratch = qr_arena_make(4 * QR_GIB);
     job->call.scratch = &scratch;
@@ -113,7 +113,7 @@ static bool attempt(job *job, qr_arena *arena, qr_error *err)
     return ok;
 }
 
-static bool run(job *job, qr_arena *arena, qr_stop stop, qr_error *err)
+static bool run(db_job *job, qr_arena *arena, qr_stop stop, qr_error *err)
 {
     qr_db *db = job->db;
     idle_connection idle;
@@ -142,11 +142,11 @@ static bool run(job *job, qr_arena *arena, qr_stop stop, qr_error *err)
 
 static bool parse_address(void *context, qr_error *err)
 {
-    job *job = context;
+    db_job *job = context;
     return qr_address_parse(&job->db->arena, job->options, &job->db->address, err);
 }
 
-static bool make_label(job *job, qr_error *err)
+static bool make_label(db_job *job, qr_error *err)
 {
     (void)err;
     qr_address address = job->db->address;
@@ -165,7 +165,7 @@ bool qr_db_open(const qr_db_options *options, qr_stop stop, qr_db **opened, qr_e
     db->arena = qr_arena_make(64 * QR_MIB);
     pthread_mutex_init(&db->lock, NULL);
 
-    job job = {db, make_label, .options = options};
+    db_job job = {db, make_label, .options = options};
     if (!qr_protect(parse_address, &job, err) || !run(&job, &db->arena, stop, err)) {
         qr_db_close(db);
         return false;
@@ -201,23 +201,23 @@ const char *qr_db_data_version(qr_db *db, qr_arena *arena)
     return driver->data_version ? driver->data_version(&db->address, arena) : "";
 }
 
-static bool describe(job *job, qr_error *err)
+static bool describe(db_job *job, qr_error *err)
 {
     qr_schema *schema = job->output;
     *schema = (qr_schema){.dialect = qr_db_dialect(job->db)};
     if (!job->db->address.driver->describe(&job->call, job->progress, schema, err))
         return false;
-    qr_schema_finish(job->call.arena, schema);
+    qr_schema_finish(&job->call, schema);
     return true;
 }
 
 bool qr_db_describe(qr_db *db, qr_arena *arena, qr_stop stop, qr_progress progress,
                     qr_schema *schema, qr_error *err)
 {
-    return run(&(job){db, describe, .progress = progress, .output = schema}, arena, stop, err);
+    return run(&(db_job){db, describe, .progress = progress, .output = schema}, arena, stop, err);
 }
 
-static bool ask_can_write(job *job, qr_error *err)
+static bool ask_can_write(db_job *job, qr_error *err)
 {
     return job->db->address.driver->can_write(&job->call, job->output, err);
 }
@@ -226,10 +226,10 @@ bool qr_db_can_write(qr_db *db, qr_stop stop, bool *can_write, qr_error *err)
 {
     *can_write = false;
     return !db->address.driver->can_write ||
-           run(&(job){db, ask_can_write, .output = can_write}, NULL, stop, err);
+           run(&(db_job){db, ask_can_write, .output = can_write}, NULL, stop, err);
 }
 
-static bool query(job *job, qr_error *err)
+static bool query(db_job *job, qr_error *err)
 {
     qr_rows rows = {job->call.arena, job->output, job->limits};
     *rows.result = (qr_result){0};
@@ -242,16 +242,16 @@ static bool query(job *job, qr_error *err)
 bool qr_db_query(qr_db *db, qr_arena *arena, const char *sql, qr_limits limits, qr_result *result,
                  qr_error *err)
 {
-    job job = {db, query, .sql = sql, .limits = limits, .output = result};
+    db_job job = {db, query, .sql = sql, .limits = limits, .output = result};
     return run(&job, arena, limits.stop, err);
 }
 
-static bool validate(job *job, qr_error *err)
+static bool validate(db_job *job, qr_error *err)
 {
     return job->db->address.driver->validate(&job->call, job->sql, err);
 }
 
 bool qr_db_validate(qr_db *db, const char *sql, qr_stop stop, qr_error *err)
 {
-    return run(&(job){db, validate, .sql = sql}, NULL, stop, err);
+    return run(&(db_job){db, validate, .sql = sql}, NULL, stop, err);
 }

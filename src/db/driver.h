@@ -46,6 +46,7 @@ typedef struct {
 typedef struct qr_driver {
     const char *schemes[4]; /* without any "+library"; the first is the one shown */
     const qr_dialect *dialect;
+    const char *default_port; /* or NULL */
     /* Only for drivers that read files: whether this file or folder, named without a scheme, is
      * its kind. */
     bool (*claims)(const char *path);
@@ -120,7 +121,7 @@ void qr_put_json_value(qr_buffer *out, qr_value value);
 
 /* Indexes the tables, and respells or drops each foreign key so that it keeps schema.h's promise.
  */
-void qr_schema_finish(qr_arena *arena, qr_schema *schema);
+void qr_schema_finish(const qr_call *call, qr_schema *schema);
 
 /* cost.c */
 

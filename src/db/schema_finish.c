@@ -1,7 +1,8 @@
-/* schema_finish.c: making a described schema refer only to itself.
+/* schema_finish.c: making the keys of a described schema agree with its tables.
  *
  * SQLite keeps foreign keys as they were typed, and on a server a key may name a table or a column
- * that this account cannot read.
+ * that this account cannot read. A key to a table that exists but is left out stays, because roles
+ * must know that its rows depend on something unseen.
  */
 #include "db/driver.h"
 
@@ -50,11 +51,17 @@ static const qr_table *find_parent(const qr_schema *schema, const qr_foreign_key
     return parent;
 }
 
-static bool resolve(const qr_schema *schema, const qr_table *table, qr_foreign_key *key)
+static bool resolve(const qr_address *address, const qr_schema *schema, const qr_table *table,
+                    qr_foreign_key *key)
 {
     const qr_table *parent = find_parent(schema, key);
-    if (!parent)
-        return false;
+    bool may_exist =
+        !address->path || !qr_address_wants(address, key->parent_schema, key->parent_table);
+    if (!parent) {
+        key->parent_columns = key->parent_columns.count ? key->parent_columns : key->columns;
+        return may_exist && key->columns.count == key->parent_columns.count &&
+               respell(table, key->columns);
+    }
     key->parent_schema = parent->schema;
     key->parent_table = parent->name;
     if (!key->parent_columns.count)
@@ -70,11 +77,11 @@ static bool same_foreign_key(const qr_foreign_key *a, const qr_foreign_key *b)
            same_names(a->parent_columns, b->parent_columns);
 }
 
-static void finish_foreign_keys(const qr_schema *schema, qr_table *table)
+static void finish_foreign_keys(const qr_address *address, const qr_schema *schema, qr_table *table)
 {
     size_t kept = 0;
     QR_EACH (key, table->foreign_keys) {
-        bool is_wanted = resolve(schema, table, key);
+        bool is_wanted = resolve(address, schema, table, key);
         for (size_t i = 0; i < kept; i++)
             is_wanted &= !same_foreign_key(key, &table->foreign_keys.items[i]);
         if (is_wanted)
@@ -83,11 +90,11 @@ static void finish_foreign_keys(const qr_schema *schema, qr_table *table)
     table->foreign_keys.count = kept;
 }
 
-void qr_schema_finish(qr_arena *arena, qr_schema *schema)
+void qr_schema_finish(const qr_call *call, qr_schema *schema)
 {
-    qr_schema_index(arena, schema);
+    qr_schema_index(call->arena, schema);
     QR_EACH (table, schema->tables)
         finish_unique_keys(table);
     QR_EACH (table, schema->tables)
-        finish_foreign_keys(schema, table);
+        finish_foreign_keys(call->address, schema, table);
 }

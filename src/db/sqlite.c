@@ -1,6 +1,8 @@
 /* sqlite.c: SQLite files, opened so that nothing on disk is changed or created. */
 #include "db/sqlite.h"
 
+#include "db/url.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -111,15 +113,11 @@ static int wait_for_lock(void *context, int tries)
 static bool open_file(qr_call *call, const char *options, qr_error *err)
 {
     connection *self = call->connection;
-    qr_buffer uri = {call->scratch};
-    qr_put(&uri, "file:");
-    for (const char *at = call->address->path; *at; at++)
-        qr_putf(&uri, strchr("%?#", *at) ? "%%%02x" : "%c", *at);
-    qr_putf(&uri, "?mode=ro%s", options);
-
+    const char *uri = qr_format(call->scratch, "file:%s?mode=ro%s",
+                                qr_url_encode_path(call->scratch, call->address->path), options);
     sqlite3_close(self->handle);
     int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
-    return sqlite3_open_v2(uri.bytes, &self->handle, flags, NULL) == SQLITE_OK ||
+    return sqlite3_open_v2(uri, &self->handle, flags, NULL) == SQLITE_OK ||
            qr_sqlite_fail(call, err);
 }
 

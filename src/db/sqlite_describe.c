@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char tables_sql[] =
-    "SELECT name, type = 'view', sql FROM sqlite_schema"
+    "SELECT name, type = 'view', sql, rootpage FROM sqlite_schema"
     " WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\\_%' ESCAPE '\\'"
     " AND name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow')"
     " ORDER BY name";
@@ -96,6 +96,14 @@ static void mark_row_id(qr_table *table)
                             qr_equal_caseless(column->declared_type, "integer");
 }
 
+/* A virtual table may show another table's rows, as a materialised view does. */
+static qr_table_kind kind_of(sqlite3_stmt *row)
+{
+    if (sqlite3_column_int(row, 1))
+        return QR_VIEW;
+    return sqlite3_column_int(row, 3) ? QR_TABLE : QR_MATERIALISED_VIEW;
+}
+
 static bool read_table(const reader *self, sqlite3_stmt *row, qr_table *table, qr_error *err)
 {
     qr_call *call = self->call;
@@ -147,7 +155,7 @@ bool qr_sqlite_describe(qr_call *call, qr_progress progress, qr_schema *schema, 
         qr_table table = {
             .schema = "main",
             .name = text_at(call->arena, tables, 0),
-            .kind = sqlite3_column_int(tables, 1) ? QR_VIEW : QR_TABLE,
+            .kind = kind_of(tables),
             .row_estimate = -1,
         };
         if (!qr_address_wants(call->address, table.schema, table.name))

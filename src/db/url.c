@@ -29,6 +29,15 @@ char *qr_url_decode(qr_arena *arena, const char *text)
     return decoded;
 }
 
+char *qr_url_encode_path(qr_arena *arena, const char *path)
+{
+    qr_buffer out = {arena};
+    qr_put(&out, "");
+    for (; *path; path++)
+        qr_putf(&out, strchr("%?#", *path) ? "%%%02x" : "%c", *path);
+    return out.bytes;
+}
+
 /* Whether "host:5432/..." or "[::1]/..." starts here, as opposed to "user:password". */
 static bool starts_with_hosts(const char *text)
 {
