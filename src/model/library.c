@@ -62,7 +62,7 @@ static bool parse(qr_arena *arena, const char *spec, source *from, qr_error *err
             return true;
         errno = cause;
         qr_fail_file(err, "read the model", spec);
-        return qr_hint(err, "--model takes a .gguf file, a safetensors folder, hf:OWNER/REPO or "
+        return qr_hint(err, "A model is a .gguf file, a safetensors folder, hf:OWNER/REPO or "
                             "openai:NAME.");
     }
     if (S_ISDIR(status.st_mode)) {

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define MAX_LAYERS 256 /* llama.cpp aborts on many more */
-
 enum {
     POOL_MEAN = 1, /* llama.cpp's numbers */
     POOL_FIRST_TOKEN = 2,
@@ -24,7 +22,7 @@ static bool read_shape(const qr_checkpoint *model, shape *s, qr_error *err)
         !qr_checkpoint_size(model, "num_hidden_layers", 0, &s->layers, err) ||
         !qr_checkpoint_size(model, "num_attention_heads", 0, &s->heads, err))
         return false;
-    if (s->layers > MAX_LAYERS || s->width % s->heads)
+    if (s->layers > QR_MAX_LAYERS || s->width % s->heads)
         return qr_checkpoint_damaged(model, err, "the sizes in config.json do not fit together");
     const char *positions = qr_json_text(model->config, "position_embedding_type");
     return !positions || qr_equal(positions, "absolute") ||

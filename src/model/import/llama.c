@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#define MAX_LAYERS 256 /* llama.cpp aborts on many more */
 #define MAX_ATTENTION_WIDTH (1 << 20)
 
 typedef struct {
@@ -24,7 +23,7 @@ static bool read_shape(const qr_checkpoint *model, shape *s, qr_error *err)
         !qr_checkpoint_size(model, "head_dim", s->width / s->heads, &s->head_size, err))
         return false;
     s->context = QR_MIN(s->context, window); /* within which sliding changes nothing */
-    if (s->layers > MAX_LAYERS || s->heads % s->key_heads || s->head_size % 2 ||
+    if (s->layers > QR_MAX_LAYERS || s->heads % s->key_heads || s->head_size % 2 ||
         (int64_t)s->heads * s->head_size > MAX_ATTENTION_WIDTH)
         return qr_checkpoint_damaged(model, err, "the sizes in config.json do not fit together");
     if (json_is_true(json_object_get(model->config, "attention_bias")) ||

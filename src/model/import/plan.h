@@ -3,6 +3,8 @@
 
 #include "model/import/import.h"
 
+#define QR_MAX_LAYERS 256 /* llama.cpp aborts on many more */
+
 /* How much a tensor suffers from rounding. */
 typedef enum {
     QR_TENSOR_ORDINARY,
