@@ -35,6 +35,7 @@ char *qr_path(qr_arena *arena, qr_folder folder, const char *name)
         [QR_FOLDER_STATE] = {"XDG_STATE_HOME", ".local/state", "", ""},
         [QR_FOLDER_CACHE] = {"XDG_CACHE_HOME", ".cache", "", "/cache"},
         [QR_FOLDER_MODELS] = {"XDG_CACHE_HOME", ".cache", "/models", NULL},
+        [QR_FOLDER_DUCKDB] = {"XDG_CACHE_HOME", ".cache", "/duckdb", NULL},
     };
     const char *querent_home = qr_env("QUERENT_HOME"), *root = qr_env(folders[folder].variable);
     qr_buffer path = {arena};

@@ -8,6 +8,7 @@ typedef enum {
     QR_FOLDER_STATE,    /* $QUERENT_HOME, or $XDG_STATE_HOME/querent */
     QR_FOLDER_CACHE,    /* $QUERENT_HOME/cache, or $XDG_CACHE_HOME/querent; may hold row values */
     QR_FOLDER_MODELS,   /* $XDG_CACHE_HOME/querent/models, wherever QUERENT_HOME points */
+    QR_FOLDER_DUCKDB,   /* $XDG_CACHE_HOME/querent/duckdb, likewise */
 } qr_folder;
 
 /* The path of `name` in a folder ("" for the folder itself). Creates nothing. */

@@ -136,13 +136,15 @@ bool qr_address_parse(qr_arena *arena, const qr_db_options *options, qr_address 
         .time_zone = qr_copy(arena, options->time_zone),
     };
     qr_url url = qr_url_split(arena, options->url);
-    if (!url.scheme)
-        return find_file(arena, options->url, address, err);
-    if (!qr_equal(url.scheme, "file") && !qr_driver_for_scheme(url.scheme, &address->driver, err))
+    if (url.scheme && !qr_equal(url.scheme, "file") &&
+        !qr_driver_for_scheme(url.scheme, &address->driver, err))
         return false;
-    if (!address->driver || address->driver->claims)
-        return find_file(arena, path_in_url(arena, &url, "."), address, err);
-    return locate_server(arena, &url, options, address, err);
+    if (address->driver && !address->driver->claims)
+        return locate_server(arena, &url, options, address, err);
+    QR_EACH (written, url.parameters)
+        QR_PUSH(arena, address->parameters,
+                (qr_parameter){written->name, qr_url_decode(arena, written->value)});
+    return find_file(arena, url.scheme ? path_in_url(arena, &url, ".") : url.place, address, err);
 }
 
 const char *qr_db_url_anchor(qr_arena *arena, const char *text, const char *folder)

@@ -116,6 +116,10 @@ void qr_put_iso_time(qr_buffer *out, const char *text, size_t length);
 /* A value as an element of a JSON array: numbers, booleans, JSON and arrays bare, the rest quoted.
  */
 void qr_put_json_value(qr_buffer *out, qr_value value);
+/* A member of a JSON object. The key becomes a string, whatever its type. */
+void qr_put_json_member(qr_buffer *out, qr_value key, qr_value value);
+/* In ISO 8601, each part with its own sign: P1Y2M3DT4H5M6.5S, P-1Y-2M, PT0S. */
+void qr_put_interval(qr_buffer *out, int64_t months, int64_t days, int64_t microseconds);
 
 /* schema_finish.c */
 

@@ -80,12 +80,23 @@ static void split_parameters(qr_arena *arena, char *text, qr_url *url)
     }
 }
 
+/* A path may end in options, as a URL does, unless some file has that very name. */
+static qr_url split_path(qr_arena *arena, const char *text)
+{
+    const char *mark = strrchr(text, '?');
+    if (!mark || !starts_parameters(mark) || access(text, F_OK) == 0)
+        return (qr_url){.place = text};
+    qr_url url = {.place = qr_copy_bytes(arena, text, mark - text)};
+    split_parameters(arena, qr_copy(arena, mark + 1), &url);
+    return url;
+}
+
 qr_url qr_url_split(qr_arena *arena, const char *text)
 {
     const char *scheme = text + (qr_starts_with(text, "jdbc:") ? strlen("jdbc:") : 0);
     const char *rest = scheme + strspn(scheme, LETTERS DIGITS "+-_");
     if (rest == scheme || !qr_starts_with(rest, "://"))
-        return (qr_url){.place = text};
+        return split_path(arena, text);
     rest += strlen("://");
 
     qr_url url = {

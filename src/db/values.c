@@ -132,3 +132,39 @@ void qr_put_json_value(qr_buffer *out, qr_value value)
         qr_put_json(out, qr_json_keep(out->arena, json_stringn(text, value.length)));
     }
 }
+
+void qr_put_json_member(qr_buffer *out, qr_value key, qr_value value)
+{
+    qr_put_json_value(out, (qr_value){key.text, key.length, QR_TYPE_TEXT});
+    qr_put_char(out, ':');
+    qr_put_json_value(out, value);
+}
+
+static void put_interval_part(qr_buffer *out, long long count, char unit)
+{
+    if (count)
+        qr_putf(out, "%lld%c", count, unit);
+}
+
+void qr_put_interval(qr_buffer *out, int64_t months, int64_t days, int64_t microseconds)
+{
+    const int64_t second = 1000000, minute = 60 * second, hour = 60 * minute;
+    qr_put_char(out, 'P');
+    put_interval_part(out, months / 12, 'Y');
+    put_interval_part(out, months % 12, 'M');
+    put_interval_part(out, days, 'D');
+    if (!microseconds) {
+        qr_put(out, months || days ? "" : "T0S");
+        return;
+    }
+    qr_put_char(out, 'T');
+    put_interval_part(out, microseconds / hour, 'H');
+    put_interval_part(out, microseconds % hour / minute, 'M');
+    long long rest = llabs(microseconds % minute);
+    if (rest) {
+        char seconds[32];
+        int length = snprintf(seconds, sizeof seconds, "%s%lld.%06lldS",
+                              microseconds < 0 ? "-" : "", rest / second, rest % second);
+        qr_put_iso_time(out, seconds, length);
+    }
+}
