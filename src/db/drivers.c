@@ -3,6 +3,8 @@
 
 /* A file goes to the first that claims it. SQLite claims every file, so it comes last. */
 static const qr_driver *const drivers[] = {
+    &qr_driver_trino,
+    &qr_driver_duckdb,
     &qr_driver_sqlite,
 };
 
