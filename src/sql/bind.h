@@ -20,6 +20,7 @@ typedef struct {
 /* Fills in the bindings that tree.h describes, and may be called again after any edit. A failure
  * leaves the tree partly bound and fit to edit and print.
  *
- * The tree is changed so that the engine cannot read it another way: names take the spelling of
- * what they refer to, and a table outside the first schema of the search path gets its schema. */
+ * The tree is changed so that the engine cannot read it another way: where case matters, names
+ * take the spelling of what they refer to; a table that something else could shadow gets its
+ * schema; and an unnamed expression that is referred to gets that name as its alias. */
 QR_CHECKED bool qr_bind(qr_arena *arena, qr_node *query, qr_binding *binding, qr_error *err);

@@ -18,11 +18,16 @@ typedef enum {
 
     /* Names. */
     QR_HAS_FOLDED_NAMES,      /* unquoted names are lower-cased, and then case matters */
+    QR_HAS_CASED_ALIASES,     /* case tells FROM items apart */
+    QR_HAS_DEEP_QUALIFIERS,   /* t.x looks past an inner t that has no x */
     QR_HAS_ALIASES_IN_WHERE,  /* select-list aliases, where no column has the name */
     QR_HAS_ALIASES_IN_GROUPS, /* the same anywhere in GROUP BY and HAVING */
     QR_HAS_ALIASES_IN_SORTS,  /* the same inside ORDER BY's expressions */
     QR_HAS_ALIASES_IN_ITEMS,  /* the same in later items of the select list */
     QR_HAS_OPEN_WITH,         /* each CTE of a WITH sees them all, RECURSIVE or not */
+    QR_HAS_FORWARD_WITH,      /* they do under RECURSIVE */
+    QR_HAS_RECURSIVE_ARMS,    /* a CTE sees itself in every arm but the first, not only the last */
+    QR_HAS_USING_FIRST,       /* a star puts the columns of USING first */
     QR_HAS_FLAT_JOINS,        /* a comma binds as JOIN does, and ON sees the whole FROM */
     QR_HAS_IMPLICIT_LATERAL,  /* a subquery in FROM sees the items before it */
     QR_HAS_REPEATED_ALIASES,  /* FROM items may share a name, and so may a subquery's columns */
@@ -34,6 +39,7 @@ typedef enum {
     /* Grammar. */
     QR_HAS_FLAT_SETS,       /* INTERSECT binds as UNION does; arms take no parentheses */
     QR_HAS_FLAT_PREDICATES, /* IN, LIKE and BETWEEN bind as = does; IS takes any operand */
+    QR_HAS_LOGIC_SYMBOLS,   /* ||, && and ! are OR, AND and NOT */
     QR_HAS_BARE_OFFSET,     /* OFFSET without LIMIT */
     QR_HAS_OFFSET_FIRST,    /* OFFSET before LIMIT */
     QR_HAS_BARE_JOINS,      /* JOIN without a condition */
@@ -97,7 +103,7 @@ typedef struct {
     /* Names, with spaces between. "?" is one column, called by the alias or else by `name`; "*" is
      * the same for each argument. */
     const char *columns;
-    const char *hidden_columns; /* which a star leaves out; may be NULL */
+    qr_word_list hidden_columns; /* which a star leaves out; may be NULL */
 } qr_table_function;
 
 typedef struct qr_dialect {
@@ -115,7 +121,7 @@ typedef struct qr_dialect {
     qr_word_list matchers;        /* LIKE and its kin, with _ for a space */
     qr_word_list reserved, row_ids;
     qr_word_list functions, aggregates, window_functions; /* beyond those of every dialect */
-    qr_word_list types;                                   /* NULL allows any */
+    qr_word_list types, collations;                       /* NULL allows any */
     const qr_table_function *table_functions;             /* ends with a NULL name */
 } qr_dialect;
 

@@ -9,8 +9,8 @@
 #include "sql/tree.h"
 
 #define QR_MAX_SQL_BYTES (256 * QR_KIB)
-#define QR_MAX_NESTING 200 /* of parentheses and brackets */
-#define QR_MAX_HEIGHT 1000 /* of the tree; lists and chains of AND, OR or UNION count once */
+/* Of the tree, and of parentheses. A list, or a chain of AND, OR or UNION, is one level. */
+#define QR_MAX_DEPTH 1000
 
 /* One query, with or without a final semicolon. */
 QR_CHECKED bool qr_parse(qr_arena *arena, const qr_dialect *dialect, const char *sql,

@@ -160,7 +160,7 @@ enum {
     QR_FLAG_TRY = 1 << 21,          /* TRY_CAST */
     QR_FLAG_POSTFIX = 1 << 22,      /* x::type */
     QR_FLAG_LITERAL = 1 << 23,      /* DATE '2020-01-01' */
-    QR_FLAG_BARE = 1 << 24,         /* a CALL without parentheses: CURRENT_DATE */
+    QR_FLAG_BARE = 1 << 24,         /* without parentheses: CURRENT_DATE, column.field */
     QR_FLAG_WITHIN_GROUP = 1 << 25, /* where a CALL's ORDER BY is written */
     QR_FLAG_IGNORE_NULLS = 1 << 26, /* CALL */
     QR_FLAG_SPELLED = 1 << 27,      /* the keyword ROW or ARRAY is written */

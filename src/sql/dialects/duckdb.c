@@ -8,24 +8,25 @@ static const qr_table_function table_functions[] = {
     {"generate_series", "generate_series"},
     {"range", "range"},
     {"unnest", "unnest"},
-    {"json_each", "key value type atom id parent fullkey path", "json root"},
-    {"json_tree", "key value type atom id parent fullkey path", "json root"},
+    {"json_each", "key value type atom id parent fullkey path", " json root "},
+    {"json_tree", "key value type atom id parent fullkey path", " json root "},
     {NULL},
 };
 
 const qr_dialect qr_dialect_duckdb = {
     .name = "DuckDB",
-    .features =
-        QR_FEATURE(ESCAPE_STRINGS) | QR_FEATURE(NESTED_COMMENTS) | QR_FEATURE(ALIASES_IN_WHERE) |
-        QR_FEATURE(ALIASES_IN_GROUPS) | QR_FEATURE(ALIASES_IN_SORTS) |
-        QR_FEATURE(ALIASES_IN_ITEMS) | QR_FEATURE(IMPLICIT_LATERAL) | QR_FEATURE(REPEATED_ALIASES) |
-        QR_FEATURE(WHOLE_ROWS) | QR_FEATURE(FIELDS) | QR_FEATURE(TEXT_LABELS) |
-        QR_FEATURE(BARE_OFFSET) | QR_FEATURE(POSTFIX_CASTS) | QR_FEATURE(TRY_CAST) |
-        QR_FEATURE(TYPED_LITERALS) | QR_FEATURE(INTERVALS) | QR_FEATURE(INTERVAL_AMOUNTS) |
-        QR_FEATURE(KEYED_ARGUMENTS) | QR_FEATURE(ARRAYS) | QR_FEATURE(LAMBDAS) |
-        QR_FEATURE(QUANTIFIERS) | QR_FEATURE(GROUPING_SETS) | QR_FEATURE(DISTINCT_ON) |
-        QR_FEATURE(LATERAL) | QR_FEATURE(FULL_JOIN) | QR_FEATURE(FILTER) | QR_FEATURE(NULLS_ORDER) |
-        QR_FEATURE(FRIENDLY_SQL) | QR_FEATURE(LOCAL_VIEW_NAMES) | QR_FEATURE(CTE_HINTS),
+    .features = QR_FEATURE(DEEP_QUALIFIERS) | QR_FEATURE(ESCAPE_STRINGS) |
+                QR_FEATURE(NESTED_COMMENTS) | QR_FEATURE(ALIASES_IN_WHERE) |
+                QR_FEATURE(ALIASES_IN_GROUPS) | QR_FEATURE(ALIASES_IN_SORTS) |
+                QR_FEATURE(ALIASES_IN_ITEMS) | QR_FEATURE(IMPLICIT_LATERAL) |
+                QR_FEATURE(REPEATED_ALIASES) | QR_FEATURE(WHOLE_ROWS) | QR_FEATURE(FIELDS) |
+                QR_FEATURE(TEXT_LABELS) | QR_FEATURE(BARE_OFFSET) | QR_FEATURE(POSTFIX_CASTS) |
+                QR_FEATURE(TRY_CAST) | QR_FEATURE(TYPED_LITERALS) | QR_FEATURE(INTERVALS) |
+                QR_FEATURE(INTERVAL_AMOUNTS) | QR_FEATURE(KEYED_ARGUMENTS) | QR_FEATURE(ARRAYS) |
+                QR_FEATURE(LAMBDAS) | QR_FEATURE(QUANTIFIERS) | QR_FEATURE(GROUPING_SETS) |
+                QR_FEATURE(DISTINCT_ON) | QR_FEATURE(LATERAL) | QR_FEATURE(FULL_JOIN) |
+                QR_FEATURE(FILTER) | QR_FEATURE(NULLS_ORDER) | QR_FEATURE(FRIENDLY_SQL) |
+                QR_FEATURE(LOCAL_VIEW_NAMES) | QR_FEATURE(CTE_HINTS),
     .name_quote = '"',
     .values_prefix = "col",
     .operators[QR_LEVEL_OTHER] = " || & | << >> -> ->> @> <@ && <-> ^@ ~ !~ ~~ ~~* !~~ !~~* ",
@@ -104,5 +105,6 @@ const qr_dialect qr_dialect_duckdb = {
              "interval json long map numeric precision real short signed smallint string text time "
              "timestamp timestamp_ms timestamp_ns timestamp_s timestamptz timetz tinyint ubigint "
              "uhugeint uinteger usmallint utinyint uuid varchar varying with without zone ",
+    .collations = " binary c nfc noaccent nocase posix ",
     .table_functions = table_functions,
 };

@@ -7,10 +7,12 @@ static const qr_table_function table_functions[] = {
 
 const qr_dialect qr_dialect_mysql = {
     .name = "MySQL",
-    .features = QR_FEATURE(BACKTICKS) | QR_FEATURE(DOUBLE_QUOTE_TEXT) |
-                QR_FEATURE(BACKSLASH_ESCAPES) | QR_FEATURE(HASH_COMMENTS) |
-                QR_FEATURE(HEX_NUMBERS) | QR_FEATURE(ALIASES_IN_GROUPS) |
-                QR_FEATURE(ALIASES_IN_SORTS) | QR_FEATURE(TEXT_LABELS) | QR_FEATURE(BARE_JOINS) |
+    .features = QR_FEATURE(CASED_ALIASES) | QR_FEATURE(DEEP_QUALIFIERS) |
+                QR_FEATURE(RECURSIVE_ARMS) | QR_FEATURE(USING_FIRST) | QR_FEATURE(BACKTICKS) |
+                QR_FEATURE(DOUBLE_QUOTE_TEXT) | QR_FEATURE(BACKSLASH_ESCAPES) |
+                QR_FEATURE(HASH_COMMENTS) | QR_FEATURE(HEX_NUMBERS) |
+                QR_FEATURE(ALIASES_IN_GROUPS) | QR_FEATURE(ALIASES_IN_SORTS) |
+                QR_FEATURE(TEXT_LABELS) | QR_FEATURE(LOGIC_SYMBOLS) | QR_FEATURE(BARE_JOINS) |
                 QR_FEATURE(TYPED_LITERALS) | QR_FEATURE(INTERVALS) | QR_FEATURE(INTERVAL_AMOUNTS) |
                 QR_FEATURE(KEYED_ARGUMENTS) | QR_FEATURE(UNIT_ARGUMENTS) | QR_FEATURE(QUANTIFIERS) |
                 QR_FEATURE(LATERAL) | QR_FEATURE(LOOSE_TYPES) | QR_FEATURE(INDEXES),
@@ -78,7 +80,8 @@ const qr_dialect qr_dialect_mysql = {
         " any_value bit_and bit_or bit_xor group_concat json_arrayagg json_objectagg std stddev "
         "stddev_pop stddev_samp var_pop var_samp variance ",
     .window_functions = " median percentile_cont percentile_disc ",
-    .types = " binary char character date datetime dec decimal double float int integer json nchar "
-             "precision real signed time unsigned varchar year ",
+    .types = " ascii binary char character charset date datetime dec decimal double float int "
+             "integer json nchar "
+             "precision real signed time unsigned utf8 utf8mb3 utf8mb4 varchar year ",
     .table_functions = table_functions,
 };

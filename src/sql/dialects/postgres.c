@@ -24,7 +24,8 @@ static const qr_table_function table_functions[] = {
 
 const qr_dialect qr_dialect_postgres = {
     .name = "PostgreSQL",
-    .features = QR_FEATURE(ESCAPE_STRINGS) | QR_FEATURE(NESTED_COMMENTS) |
+    .features = QR_FEATURE(CASED_ALIASES) | QR_FEATURE(FORWARD_WITH) | QR_FEATURE(USING_FIRST) |
+                QR_FEATURE(ESCAPE_STRINGS) | QR_FEATURE(NESTED_COMMENTS) |
                 QR_FEATURE(FOLDED_NAMES) | QR_FEATURE(WHOLE_ROWS) | QR_FEATURE(CALL_LABELS) |
                 QR_FEATURE(BARE_OFFSET) | QR_FEATURE(POSTFIX_CASTS) | QR_FEATURE(TYPED_LITERALS) |
                 QR_FEATURE(INTERVALS) | QR_FEATURE(KEYED_ARGUMENTS) | QR_FEATURE(ARRAYS) |

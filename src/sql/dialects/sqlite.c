@@ -2,15 +2,16 @@
 #include "sql/dialect.h"
 
 static const qr_table_function table_functions[] = {
-    {"json_each", "key value type atom id parent fullkey path", "json root"},
-    {"json_tree", "key value type atom id parent fullkey path", "json root"},
-    {"generate_series", "value", "start stop step"},
+    {"json_each", "key value type atom id parent fullkey path", " json root "},
+    {"json_tree", "key value type atom id parent fullkey path", " json root "},
+    {"generate_series", "value", " start stop step "},
     {NULL},
 };
 
 const qr_dialect qr_dialect_sqlite = {
     .name = "SQLite",
-    .features = QR_FEATURE(BACKTICKS) | QR_FEATURE(BRACKET_NAMES) | QR_FEATURE(DOUBLE_QUOTE_BOTH) |
+    .features = QR_FEATURE(DEEP_QUALIFIERS) | QR_FEATURE(RECURSIVE_ARMS) | QR_FEATURE(BACKTICKS) |
+                QR_FEATURE(BRACKET_NAMES) | QR_FEATURE(DOUBLE_QUOTE_BOTH) |
                 QR_FEATURE(HEX_NUMBERS) | QR_FEATURE(ALIASES_IN_WHERE) |
                 QR_FEATURE(ALIASES_IN_GROUPS) | QR_FEATURE(ALIASES_IN_SORTS) |
                 QR_FEATURE(OPEN_WITH) | QR_FEATURE(FLAT_JOINS) | QR_FEATURE(REPEATED_ALIASES) |
@@ -43,5 +44,6 @@ const qr_dialect qr_dialect_sqlite = {
     .aggregates =
         " group_concat json_group_array json_group_object jsonb_group_array jsonb_group_object "
         "string_agg total ",
+    .collations = " binary nocase rtrim ",
     .table_functions = table_functions,
 };
