@@ -3,6 +3,7 @@
 
 #include "base/stop.h"
 #include "base/text.h"
+#include "model/guide.h"
 
 typedef struct qr_model qr_model;
 
@@ -20,9 +21,10 @@ typedef QR_LIST(qr_message) qr_messages;
 
 typedef struct {
     qr_messages messages;
-    size_t stable_count; /* leading messages that rarely change, which a provider may cache */
-    int max_tokens;      /* of the reply; providers add room for a reasoning model's thinking */
-    double temperature;  /* 0 for the likeliest reply */
+    size_t stable_count;   /* leading messages that rarely change, which a provider may cache */
+    int max_tokens;        /* of the reply; providers add room for a reasoning model's thinking */
+    double temperature;    /* 0 for the likeliest reply */
+    const qr_guide *guide; /* local models only; the reply is then the first one offered */
     qr_stop stop;
     qr_progress progress;
     /* Receives the reply as it is written, in whole characters. May be NULL. */
@@ -42,6 +44,7 @@ typedef struct {
     bool hosted;         /* prompts leave this process */
     int context_tokens;  /* 0 when unknown */
     uint64_t parameters; /* 0 when unknown */
+    bool reasons;        /* known to think before it replies */
 } qr_model_info;
 
 /* `spec` is the --model argument, or NULL for the default, which is fetched when missing. */
