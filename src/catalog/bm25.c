@@ -43,7 +43,9 @@ static bool is_term(const qr_word *word)
 
 static const char *pair_term(qr_arena *arena, const qr_word *first)
 {
-    return qr_format(arena, "%s%s", first->text, first[1].stem);
+    qr_words joined = qr_words_split(arena, qr_format(arena, "%s%s", first->text, first[1].text));
+    return joined.count == 1 ? joined.items->stem
+                             : qr_format(arena, "%s %s", first->stem, first[1].stem);
 }
 
 static postings *postings_of(indexing *job, const char *term)

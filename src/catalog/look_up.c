@@ -32,7 +32,7 @@ static const char *literal(const search *job, const char *text)
 
 static const char *plain_form(qr_arena *arena, const char *text)
 {
-    return qr_fold(arena, qr_trim(arena, text));
+    return qr_words_fold(arena, qr_trim(arena, text));
 }
 
 static const char *whole_form(qr_arena *arena, const char *text)

@@ -149,21 +149,21 @@ static void find_traits(matching *job)
 /* What the words of a run are like, taken together. */
 typedef struct {
     size_t telling; /* words that neither ask, nor name, nor count */
-    bool quoted, marked, all_asking, all_numeric, any_asking, any_matched;
+    bool quoted, marked, all_numeric, any_asking, all_matched;
 } summary;
 
 static summary summarise(const matching *job, run words)
 {
-    summary all = {.quoted = true, .all_asking = true, .all_numeric = true};
+    summary all = {.quoted = true, .all_numeric = true, .all_matched = true};
     for (const traits *word = job->traits + words.first;
          word < job->traits + words.first + words.count; word++) {
         all.telling += !word->asking && !word->naming && !word->numeric;
         all.quoted &= word->quoted;
         all.marked |= word->quoted || word->capital;
-        all.all_asking &= word->asking;
+
         all.all_numeric &= word->numeric;
         all.any_asking |= word->asking;
-        all.any_matched |= word->matched;
+        all.all_matched &= word->matched;
     }
     /* One word of a longer quotation is not itself quoted. */
     size_t end = words.first + words.count;
@@ -217,13 +217,19 @@ static double credence(const matching *job, run words, const qr_hit *hit)
         return !all.all_numeric || qr_equal(text, hit->text);
     if (all.all_numeric)
         return qr_equal(text, hit->text) && strlen(text) >= MIN_CODE_DIGITS;
-    bool respaced = qr_words_split_unstemmed(job->arena, hit->text).count != words.count;
-    if (respaced && all.any_asking && !all.marked)
-        return 0; /* "a men" is not "Amen" */
-    if (strlen(text) == 1 || all.all_asking)
-        return !all.marked ? 0 : qr_equal(text, hit->text) ? 1 : words.count > 1 ? DOUBT : 0;
+    size_t stored_count = qr_words_split_unstemmed(job->arena, hit->text).count;
+    const qr_word *last = &job->words.items[words.first + words.count - 1];
+    if (stored_count < words.count &&
+        (qr_equal(last->text, "s") || (all.any_asking && !all.marked)))
+        return 0; /* "Bob's" is not the plural of "Bob", nor is "a men" "Amen" */
+    if (all.marked && all.any_asking && qr_equal(text, hit->text))
+        return 1;
+    if (strlen(text) == 1)
+        return all.marked && qr_equal(text, hit->text);
     if (all.telling)
         return 1;
+    if (all.any_asking) /* "The who" and "US", but not "Total" */
+        return all.marked && (words.count > 1 || isupper((unsigned char)text[1])) ? DOUBT : 0;
 
     const char *key = name_key(job->arena, job->words.items + words.first, words.count);
     if (!qr_map_get(&job->catalog->names->whole, key))
@@ -243,8 +249,8 @@ static bool add_whole_values(matching *job, run words, const char *whole, double
     size_t before = job->matches.count;
     qr_hits hits = qr_index_find(job->catalog, job->arena, whole);
     QR_EACH (hit, hits) {
-        bool equal = qr_equal(qr_fold(job->arena, written(job, words)),
-                              qr_fold(job->arena, qr_trim(job->arena, hit->text)));
+        bool equal = qr_equal(qr_words_fold(job->arena, written(job, words)),
+                              qr_words_fold(job->arena, qr_trim(job->arena, hit->text)));
         add_match(job, words, hit, (equal ? SCORE_EQUAL : score) * credence(job, words, hit));
     }
     for (size_t i = 0; job->matches.count > before && i < words.count; i++)
@@ -264,7 +270,15 @@ static void match_whole(matching *job, run words)
         add_whole_values(job, words, *synonym, SCORE_SYNONYM);
 }
 
-/* Without a dictionary, a short word near a value is more likely another word than a slip. */
+/* Without a dictionary, a word near a value may be just another word: when it is short, starts
+ * otherwise, or is a verb, as "directed" is beside "director". */
+static bool is_likely_slip(const char *word, const char *stored)
+{
+    return strlen(word) >= 6 && word[0] == stored[0] &&
+           qr_ends_with(word, "ed") == qr_ends_with(stored, "ed") &&
+           qr_ends_with(word, "ing") == qr_ends_with(stored, "ing");
+}
+
 static void match_corrected(matching *job, size_t at)
 {
     const traits *word = &job->traits[at];
@@ -276,9 +290,7 @@ static void match_corrected(matching *job, size_t at)
     qr_strings corrections =
         qr_index_corrections(job->catalog, job->arena, text, length >= (marked ? 8 : 11) ? 2 : 1);
     QR_EACH (correction, corrections) {
-        /* "directed" is no slip for "director", nor "playing" for "playin". */
-        bool stands_alone = marked || (length >= 6 && text[0] == (*correction)[0] &&
-                                       !qr_ends_with(text, "ed") && !qr_ends_with(text, "ing"));
+        bool stands_alone = marked || is_likely_slip(text, *correction);
         job->words.items[at].text = *correction;
         for (size_t first = at - QR_MIN(at, QR_MAX_VALUE_WORDS / 2); first <= at; first++) {
             for (size_t end = at + 1; end <= QR_MIN(count, at + QR_MAX_VALUE_WORDS / 2); end++) {
@@ -299,7 +311,7 @@ static void match_corrected(matching *job, size_t at)
 static bool is_worth_seeking(const matching *job, run words, summary all)
 {
     const traits *first = &job->traits[words.first], *last = first + words.count - 1;
-    if (all.any_matched)
+    if (all.all_matched)
         return false;
     if (all.quoted)
         return strlen(written(job, words)) > 1;
@@ -374,9 +386,8 @@ static bool is_superseded(const qr_match *match, qr_matches all)
         qr_span inner = match->words, outer = other->words;
         bool inside = outer.start <= inner.start && inner.end <= outer.end &&
                       outer.end - outer.start > inner.end - inner.start;
-        bool repeated =
-            other < match && other->column == match->column && qr_equal(other->value, match->value);
-        if (repeated || (inside && other->score >= QR_MIN(match->score, SCORE_CORRECTED)))
+        bool same = other->column == match->column && qr_equal(other->value, match->value);
+        if (same ? other < match : inside && other->score >= QR_MIN(match->score, SCORE_CORRECTED))
             return true;
     }
     return false;

@@ -89,18 +89,20 @@ static bool add_rows(const sampling *job, const char *sql, size_t parts, qr_samp
     return true;
 }
 
-/* An integer that the engine can seek by, or NULL. */
-static const char *seek_key(const sampling *job)
+/* The first column of the primary key, as SQL, if it has this type; else NULL. */
+static const char *leading_key(const sampling *job, qr_type type)
 {
     const qr_table *table = job->table;
     const qr_column *key =
         table->primary_key.count ? qr_table_column(table, table->primary_key.items[0]) : NULL;
-    if (key && key->type == QR_TYPE_INTEGER)
-        return qr_sql_name(job->arena, job->catalog->view, key->name);
+    return key && key->type == type ? qr_sql_name(job->arena, job->catalog->view, key->name) : NULL;
+}
+
+static bool has_row_id(const sampling *job)
+{
     const qr_view *view = job->catalog->view;
-    bool has_row_id = table->kind == QR_TABLE && !qr_view_filters(view, table) &&
-                      qr_word_listed(view->schema->dialect->row_ids, "rowid");
-    return has_row_id ? "rowid" : NULL;
+    return job->table->kind == QR_TABLE && !view->policy &&
+           qr_word_listed(view->schema->dialect->row_ids, "rowid");
 }
 
 static bool key_end(const sampling *job, const char *function, const char *key, int64_t *end,
@@ -136,13 +138,22 @@ static bool read_slices(const sampling *job, const char *key, qr_sample *sample)
     return true;
 }
 
+static bool read_spread(const sampling *job, qr_sample *sample)
+{
+    const char *integer = leading_key(job, QR_TYPE_INTEGER), *uuid = leading_key(job, QR_TYPE_UUID);
+    if (integer || has_row_id(job))
+        return read_slices(job, integer ? integer : "rowid", sample);
+    qr_error err; /* the order of random keys is a shuffle */
+    return uuid && add_rows(job, qr_format(job->arena, "%s ORDER BY %s", job->select, uuid), 1,
+                            sample, &err);
+}
+
 /* The first rows stay when nothing better can be had in time, or when keys are so bunched that the
  * slices come back thin. */
 static void spread_out(const sampling *job, qr_sample *sample)
 {
     qr_sample spread = {.columns = sample->columns};
-    const char *key = seek_key(job);
-    if (key && read_slices(job, key, &spread) && spread.rows.count >= sample->rows.count / 4)
+    if (read_spread(job, &spread) && spread.rows.count >= sample->rows.count / 4)
         *sample = spread;
 }
 

@@ -41,7 +41,7 @@ static const qr_word_list asking_words =
     "named never next number older oldest one order ordered overall people percent percentage "
     "previous rank ratio recent record related result second several shorter shortest smaller "
     "smallest sort sorted start starting substring sum ten third three time top total two "
-    "unique used using value worst younger youngest ";
+    "unique used using value well worst younger youngest ";
 
 typedef enum {
     GAP,
@@ -114,6 +114,29 @@ static const char *word_end(const char *start)
     }
 }
 
+const char *qr_words_fold(qr_arena *arena, const char *text)
+{
+    static const char *const letters[][2] = {
+        {"æ", "ae"}, {"đ", "d"}, {"ð", "d"},  {"ı", "i"},
+        {"ł", "l"},  {"ø", "o"}, {"œ", "oe"}, {"þ", "th"},
+    };
+    char *folded = qr_fold(arena, text), *out = folded;
+    for (const char *in = folded; *in;) {
+        size_t i = (unsigned char)*in < 0x80 ? QR_COUNT(letters) : 0;
+        while (i < QR_COUNT(letters) && !qr_starts_with(in, letters[i][0]))
+            i++;
+        if (i == QR_COUNT(letters)) {
+            *out++ = *in++;
+            continue;
+        }
+        in += strlen(letters[i][0]);
+        for (const char *plain = letters[i][1]; *plain; plain++)
+            *out++ = *plain;
+    }
+    *out = '\0';
+    return folded;
+}
+
 static int compare_word(const void *word, const void *entry)
 {
     return strcmp(word, *(const char *const *)entry);
@@ -129,7 +152,7 @@ qr_words qr_words_split_unstemmed(qr_arena *arena, const char *text)
             continue;
         }
         const char *end = word_end(at);
-        const char *folded = qr_fold(arena, qr_copy_bytes(arena, at, end - at));
+        const char *folded = qr_words_fold(arena, qr_copy_bytes(arena, at, end - at));
         bool common = bsearch(folded, common_words, QR_COUNT(common_words), sizeof *common_words,
                               compare_word);
         QR_PUSH(arena, words, (qr_word){folded, folded, {at - text, end - text}, common});

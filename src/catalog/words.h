@@ -17,6 +17,9 @@ qr_words qr_words_split(qr_arena *arena, const char *text);
 /* The same, but quicker: each `stem` is just the text. */
 qr_words qr_words_split_unstemmed(qr_arena *arena, const char *text);
 
+/* qr_fold, and plain letters for those that have no accent to remove: "Tromsø" gives "tromso". */
+const char *qr_words_fold(qr_arena *arena, const char *text);
+
 /* A folded word without a regular English plural ending: "cities" gives "city". For comparing, not
  * for showing: "movie" and "movies" both give "movy". */
 const char *qr_word_singular(qr_arena *arena, const char *word);
