@@ -184,13 +184,13 @@ static bool run_case(run *self, const qr_case *item, json_t **record, qr_error *
 
     qr_source source;
     qr_buffer line = {self->case_arena};
-    if (!find_answer(self, &trial, err)) {
-        qr_error ended = *err;
-        if (open_source(self, item, &source, err)) /* else the database is the clearer cause */
-            *err = ended;
+    bool scorable = find_answer(self, &trial, err);
+    /* What is not found may be the database, and then opening it gives the better hint. */
+    if (((scorable || err->code == QR_ERR_NOT_FOUND) && !open_source(self, item, &source, err)) ||
+        !scorable)
         return false;
-    }
-    bool ok = open_source(self, item, &source, err) && qr_put_record(&line, &source, &trial, err) &&
+    trial.answer.database = source.name; /* a prediction names none */
+    bool ok = qr_put_record(&line, &source, &trial, err) &&
               qr_run_file_add(self->file, &line, err) &&
               qr_record_parse(self->arena, line.bytes, line.length, item->id, record, err);
     qr_arena_release(self->case_arena);
