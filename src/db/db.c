@@ -9,6 +9,7 @@
 /* Firewalls drop quiet connections without a word, typically after some minutes. */
 #define MAX_IDLE_MS 60000
 #define WAIT_MS 2
+#define DOUBTFUL_QUERY_MS 1000
 
 typedef struct {
     void *connection;
@@ -229,11 +230,26 @@ bool qr_db_can_write(qr_db *db, qr_stop stop, bool *can_write, qr_error *err)
            run(&(db_job){db, ask_can_write, .output = can_write}, NULL, stop, err);
 }
 
+/* Leaves the refusal in `err` unless the query turns out to be quick. */
+static bool try_briefly(const db_job *job, qr_rows *rows, qr_error *err)
+{
+    qr_call call = job->call;
+    call.stop = qr_stop_within(call.stop, DOUBTFUL_QUERY_MS);
+    rows->limits.check_cost = false;
+    qr_error failure;
+    if (call.address->driver->query(&call, job->sql, rows, &failure))
+        return true;
+    if (!qr_stop_due(call.stop))
+        *err = failure;
+    return false;
+}
+
 static bool query(db_job *job, qr_error *err)
 {
     qr_rows rows = {job->call.arena, job->output, job->limits};
     *rows.result = (qr_result){0};
-    if (!job->db->address.driver->query(&job->call, job->sql, &rows, err))
+    if (!job->db->address.driver->query(&job->call, job->sql, &rows, err) &&
+        !(rows.is_cost_doubtful && try_briefly(job, &rows, err)))
         return false;
     qr_rows_settle_types(rows.result);
     return true;

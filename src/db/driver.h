@@ -41,6 +41,9 @@ typedef struct {
     qr_result *result;
     qr_limits limits;
     size_t used_bytes;
+    /* Set beside QR_ERR_TOO_COSTLY when the estimate rests on guesses: the query gets a short try.
+     */
+    bool is_cost_doubtful;
 } qr_rows;
 
 typedef struct qr_driver {

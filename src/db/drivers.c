@@ -3,9 +3,7 @@
 
 /* A file goes to the first that claims it. SQLite claims every file, so it comes last. */
 static const qr_driver *const drivers[] = {
-    &qr_driver_trino,
-    &qr_driver_duckdb,
-    &qr_driver_sqlite,
+    &qr_driver_trino, &qr_driver_duckdb, &qr_driver_postgres, &qr_driver_mysql, &qr_driver_sqlite,
 };
 
 bool qr_driver_for_scheme(const char *scheme, const qr_driver **driver, qr_error *err)

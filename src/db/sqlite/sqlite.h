@@ -14,12 +14,12 @@ QR_CHECKED bool qr_sqlite_prepare(qr_call *call, const char *sql, sqlite3_stmt *
 bool qr_sqlite_fail(const qr_call *call, qr_error *err);
 qr_type qr_sqlite_type(const char *declared_type);
 
-/* sqlite_describe.c */
+/* describe.c */
 
 QR_CHECKED bool qr_sqlite_describe(qr_call *call, qr_progress progress, qr_schema *schema,
                                    qr_error *err);
 
-/* sqlite_ddl.c */
+/* ddl.c */
 
 /* Adds what only the CREATE statement tells: comments, generation expressions, a view's query. */
 void qr_sqlite_read_ddl(qr_arena *arena, const char *ddl, qr_table *table);

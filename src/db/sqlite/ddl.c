@@ -1,4 +1,4 @@
-/* sqlite_ddl.c: what SQLite keeps only as the text of a CREATE statement.
+/* ddl.c: what SQLite keeps only as the text of a CREATE statement.
  *
  *   CREATE TABLE line (      -- the table's comment
  *     price REAL,            -- a comment on its line is the column's,
@@ -7,7 +7,7 @@
  *
  * SQLite has accepted the text already, so this only needs to find the ends of tokens.
  */
-#include "db/sqlite.h"
+#include "db/sqlite/sqlite.h"
 
 #include <ctype.h>
 #include <string.h>

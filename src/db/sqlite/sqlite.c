@@ -1,5 +1,5 @@
 /* sqlite.c: SQLite files, opened so that nothing on disk is changed or created. */
-#include "db/sqlite.h"
+#include "db/sqlite/sqlite.h"
 
 #include "db/url.h"
 

@@ -1,5 +1,5 @@
-/* sqlite_describe.c: reading a SQLite file's tables, skipping those that cannot be read. */
-#include "db/sqlite.h"
+/* describe.c: reading a SQLite file's tables, skipping those that cannot be read. */
+#include "db/sqlite/sqlite.h"
 
 #include <string.h>
 
