@@ -8,9 +8,8 @@ build_packages=(
     libsodium-dev libsqlite3-dev libstemmer-dev libutf8proc-dev libyaml-dev tzdata
 )
 test_packages=(mariadb-server openssl pgbouncer postgresql procps sqlite3)
-lint_packages=(git shellcheck)
-# From PyPI, so that every machine formats and warns alike.
-lint_tools=(clang-format==14.0.6 clang-tidy==14.0.6 mypy==2.5.0 ruff==0.17.8)
+lint_packages=(clang-format clang-tidy git shellcheck)
+lint_tools=(mypy==2.5.0 ruff==0.17.8) # from PyPI
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/querent
