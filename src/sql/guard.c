@@ -3,6 +3,7 @@
 
 #include "sql/bind.h"
 #include "sql/check.h"
+#include "sql/lint.h"
 #include "sql/print.h"
 
 static void warn_of_quoted_strings(qr_arena *arena, qr_nodes strings, qr_warnings *warnings)
@@ -27,7 +28,10 @@ bool qr_guard(qr_arena *arena, const qr_view *view, const char *sql, qr_query *q
 
     query->tree = tree;
     warn_of_quoted_strings(arena, binding.quoted_strings, &query->warnings);
+    qr_lint(arena, schema, tree, &query->warnings);
     query->sql = qr_print(arena, schema->dialect, tree);
-    query->run_sql = query->sql;
+    if (view->policy && !qr_policy_apply(arena, view, tree, &tree, err))
+        return false;
+    query->run_sql = view->policy ? qr_print(arena, schema->dialect, tree) : query->sql;
     return true;
 }

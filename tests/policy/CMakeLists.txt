@@ -1,0 +1,22 @@
+add_library(test_engines STATIC engines.c ../files/fixture.c)
+target_link_libraries(test_engines PUBLIC test_loaders)
+
+
+add_executable(test_policy_cases cases_test.c)
+add_executable(test_policy_property property_test.c company.c generate.c)
+target_link_libraries(test_policy_cases PRIVATE test_engines)
+target_link_libraries(test_policy_property PRIVATE test_engines)
+
+# policy_tests(ENGINE LABEL FILE...): the property test and these files of cases, on one engine.
+function(policy_tests engine label)
+  add_test(NAME policy.cases.${engine} COMMAND test_policy_cases ${engine} ${ARGN}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cases)
+  add_test(NAME policy.property.${engine} COMMAND test_policy_property ${engine})
+  set_tests_properties(policy.cases.${engine} policy.property.${engine} PROPERTIES LABELS "${label}")
+endfunction()
+
+policy_tests(sqlite "" barrier.txt indexes.txt rules.txt)
+policy_tests(postgres "" barrier.txt indexes.txt postgres.txt)
+policy_tests(mysql "" barrier.txt indexes.txt mysql.txt)
+policy_tests(duckdb "" barrier.txt)
+policy_tests(trino slow barrier.txt)

@@ -1,0 +1,173 @@
+/* engines.c: how to make a database on each engine, and how to read its plans. */
+#include "policy/engines.h"
+
+#include "db/driver.h"
+#include "files/load.h"
+
+#include <libpq-fe.h>
+#include <mysql.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char *server(const char *variable, const char *script)
+{
+    if (!qr_env(variable))
+        fail_msg("%s is not set. First run: eval \"$(scripts/%s start)\"", variable, script);
+    return qr_env(variable);
+}
+
+static const char *create_sqlite(fixture *f, const char *name, qr_strings statements)
+{
+    const char *path = fixture_path(f, qr_format(&f->arena, "%s.sqlite", name));
+    sqlite3 *db;
+    assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
+    QR_EACH (sql, statements)
+        if (sqlite3_exec(db, qr_format(&f->arena, "PRAGMA synchronous = OFF; %s", *sql), NULL, NULL,
+                         NULL) != SQLITE_OK)
+            fail_msg("%s: %s", *sql, sqlite3_errmsg(db));
+    sqlite3_close(db);
+    return path;
+}
+
+static const char *create_duckdb(fixture *f, const char *name, qr_strings statements)
+{
+    const char *path = fixture_path(f, qr_format(&f->arena, "%s.duckdb", name));
+    load_duckdb(path, qr_join(&f->arena, statements, "; "));
+    return path;
+}
+
+static void run_postgres(const char *url, const char *sql)
+{
+    PGconn *connection = PQconnectdb(url);
+    PQclear(PQexec(connection, "SET client_min_messages = error"));
+    PGresult *result = PQexec(connection, sql);
+    if (PQresultStatus(result) != PGRES_COMMAND_OK)
+        fail_msg("%s", PQerrorMessage(connection));
+    PQclear(result);
+    PQfinish(connection);
+}
+
+static const char *create_postgres(fixture *f, const char *name, qr_strings statements)
+{
+    const char *at = server("QUERENT_TEST_POSTGRES", "test-servers");
+    const char *admin = qr_format(&f->arena, "%s/postgres", at);
+    const char *url = qr_format(&f->arena, "%s/%s", at, name);
+    run_postgres(admin, qr_format(&f->arena, "DROP DATABASE IF EXISTS %s WITH (FORCE)", name));
+    run_postgres(admin, qr_format(&f->arena, "CREATE DATABASE %s", name));
+    run_postgres(url, qr_format(&f->arena, "%s; ANALYZE", qr_join(&f->arena, statements, "; ")));
+    return url;
+}
+
+static void run_mysql(MYSQL *connection, const char *sql)
+{
+    if (mysql_query(connection, sql) != 0)
+        fail_msg("%s: %s", sql, mysql_error(connection));
+}
+
+static const char *create_mysql(fixture *f, const char *name, qr_strings statements)
+{
+    const char *at = server("QUERENT_TEST_MYSQL", "test-servers");
+    const char *url = qr_format(&f->arena, "%s/%s", at, name);
+    qr_address address;
+    assert_ok(qr_address_parse(&f->arena, &(qr_db_options){url}, &address, &f->err), f->err);
+    MYSQL *connection = mysql_init(NULL);
+    if (!mysql_real_connect(connection, address.host, address.user, address.password, NULL,
+                            strtoul(address.port, NULL, 10), NULL, 0))
+        fail_msg("%s", mysql_error(connection));
+    run_mysql(connection, qr_format(&f->arena, "CREATE OR REPLACE DATABASE %s", name));
+    run_mysql(connection, qr_format(&f->arena, "USE %s", name));
+    QR_EACH (sql, statements)
+        run_mysql(connection, *sql);
+    mysql_close(connection);
+    return url;
+}
+
+static const char *create_trino(fixture *f, const char *name, qr_strings statements)
+{
+    const char *at = server("QUERENT_TEST_TRINO", "test-trino");
+    const char *url = qr_format(&f->arena, "trino://test@%s/memory/%s", at, name);
+    load_trino(url, qr_format(&f->arena, "DROP SCHEMA IF EXISTS %s CASCADE", name));
+    load_trino(url, qr_format(&f->arena, "CREATE SCHEMA %s", name));
+    QR_EACH (sql, statements)
+        load_trino(url, *sql);
+    return url;
+}
+
+static const engine engines[] = {
+    {"sqlite",
+     create_sqlite,
+     {.full_joins = true},
+     .has_keys = true,
+     .query_count = 4000,
+     .explain = "EXPLAIN QUERY PLAN",
+     .full_scan = "SCAN (qr_row|main\\.)|AUTOMATIC.*qr_row"},
+    {"postgres",
+     create_postgres,
+     {.full_joins = true, .lateral_joins = true},
+     .has_keys = true,
+     .query_count = 1000,
+     .explain = "EXPLAIN",
+     .full_scan = "Seq Scan|rows=[0-9]{4}"},
+    {"mysql", create_mysql, .has_keys = true, .query_count = 1000, .explain = "EXPLAIN",
+     .full_scan = "\\| (qr_row|customers) \\| (ALL|index) \\||\\| [0-9]{4,} \\| [^|]*$"},
+    {"duckdb",
+     create_duckdb,
+     {.full_joins = true, .lateral_joins = true},
+     .has_keys = true,
+     .query_count = 500},
+    {"trino", create_trino, {.full_joins = true}, .query_count = 200},
+};
+
+const engine *engine_named(const char *name)
+{
+    for (size_t i = 0; i < QR_COUNT(engines); i++)
+        if (qr_equal(engines[i].name, name))
+            return &engines[i];
+    (void)fprintf(stderr, "There is no engine called %s\n", name);
+    exit(2);
+}
+
+static void close_database(void *db)
+{
+    qr_db_close(db);
+}
+
+database *database_create(fixture *f, const engine *on, const char *name, qr_strings statements)
+{
+    database *base = QR_NEW(&f->arena, database);
+    qr_db_options options = {on->create(f, name, statements)};
+    assert_ok(qr_db_open(&options, (qr_stop){0}, &base->db, &f->err), f->err);
+    qr_arena_defer(&f->arena, close_database, base->db);
+    assert_ok(
+        qr_db_describe(base->db, &f->arena, (qr_stop){0}, (qr_progress){0}, &base->schema, &f->err),
+        f->err);
+    return base;
+}
+
+bool database_ask(qr_arena *arena, const database *base, const qr_view *view, const char *sql,
+                  qr_query *query, qr_result *result, qr_error *err)
+{
+    return qr_guard(arena, view, sql, query, err) &&
+           qr_db_query(base->db, arena, query->run_sql, (qr_limits){0}, result, err);
+}
+
+qr_strings result_lines(qr_arena *arena, const qr_result *result)
+{
+    qr_strings lines = {0};
+    QR_EACH (row, result->rows) {
+        qr_strings values = {0};
+        for (size_t i = 0; i < result->columns.count; i++)
+            QR_PUSH(arena, values, (*row)[i].text ? (*row)[i].text : "NULL");
+        QR_PUSH(arena, lines, qr_join(arena, values, " | "));
+    }
+    return lines;
+}
+
+const char *result_header(qr_arena *arena, const qr_result *result)
+{
+    qr_strings names = {0};
+    QR_EACH (column, result->columns)
+        QR_PUSH(arena, names, column->name);
+    return qr_join(arena, names, " | ");
+}

@@ -1,0 +1,158 @@
+/* property_test.c: under a role, a database answers random queries as its filtered copy does.
+ *
+ *   test_policy_property ENGINE      QUERENT_POLICY_QUERIES and QUERENT_POLICY_SEED change the run
+ */
+#include "policy/company.h"
+#include "policy/engines.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MAX_REPORTS 5
+
+typedef struct {
+    database *base;
+    qr_view view;
+} side;
+
+typedef struct {
+    bool refused, failed; /* by the guard, and by it or the database */
+    bool has_rows;
+    const char *text; /* all that the caller sees */
+    const char *run_sql;
+} outcome;
+
+typedef struct {
+    size_t answered, with_rows, refused, unsupported, different, unguarded_different;
+} tally;
+
+static const engine *chosen;
+
+static size_t setting(const char *variable, size_t otherwise)
+{
+    const char *value = getenv(variable);
+    return value ? strtoull(value, NULL, 10) : otherwise;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static const char *in_schema(qr_arena *arena, const char *sql, const char *schema)
+{
+    qr_buffer out = {arena};
+    for (; *sql; sql++)
+        if (*sql == '@')
+            qr_put(&out, schema);
+        else
+            qr_put_char(&out, *sql);
+    return qr_buffer_text(&out);
+}
+
+static outcome ask(qr_arena *arena, const side *s, const char *pattern)
+{
+    const char *sql = in_schema(arena, pattern, s->base->schema.search_path.items[0]);
+    /* Where the two sides' schemas differ in name, so do the texts that mention it. */
+    bool is_same_text = !strchr(pattern, '@');
+    qr_query query = {0};
+    qr_result result;
+    qr_error err;
+    if (!database_ask(arena, s->base, &s->view, sql, &query, &result, &err))
+        return (outcome){.refused = !query.run_sql,
+                         .failed = true,
+                         .text = is_same_text || query.run_sql
+                                     ? qr_format(arena, "%s %s", err.message, err.hint)
+                                     : qr_code_name(err.code),
+                         .run_sql = query.run_sql};
+
+    qr_strings lines = result_lines(arena, &result);
+    if (lines.count)
+        qsort(lines.items, lines.count, sizeof *lines.items, by_text);
+    /* DuckDB calls a subquery's column by its own rendering of the text, which we do not copy. */
+    bool is_same_label = is_same_text && !qr_equal(chosen->name, "duckdb");
+    bool has_label = result.columns.count > 1 || !strstr(result.columns.items[0].name, "SELECT");
+    if (is_same_label || has_label)
+        QR_PUSH(arena, lines, result_header(arena, &result));
+    QR_EACH (warning, query.warnings)
+        if (is_same_text)
+            QR_PUSH(arena, lines, warning->message);
+    return (outcome){.has_rows = result.rows.count > 0,
+                     .text = qr_join(arena, lines, "\n"),
+                     .run_sql = query.run_sql};
+}
+
+static void compare(const side *role, const side *copy, const side *open, size_t seed, tally *count)
+{
+    qr_arena arena = qr_arena_make(QR_GIB);
+    const char *sql = generate_query(&arena, chosen->features, seed);
+    outcome expected = ask(&arena, copy, sql);
+    if (expected.failed && !expected.refused) {
+        count->unsupported++;
+        if (getenv("QUERENT_POLICY_VERBOSE"))
+            print_message("seed %zu: %s\n%s\n", seed, expected.text, sql);
+    } else {
+        outcome actual = ask(&arena, role, sql);
+        count->answered += !expected.failed;
+        count->refused += expected.refused;
+        count->with_rows += expected.has_rows;
+        if (!qr_equal(actual.text, expected.text) && count->different++ < MAX_REPORTS)
+            (void)printf(
+                "seed %zu: %s\nran as: %s\non the copy:\n%.600s\nunder the role:\n%.600s\n\n", seed,
+                sql, actual.run_sql, expected.text, actual.text);
+        if (seed % 16 == 0)
+            count->unguarded_different += !qr_equal(ask(&arena, open, sql).text, expected.text);
+    }
+    qr_arena_release(&arena);
+}
+
+static database *create(fixture *f, const char *name, company_part part)
+{
+    database *base =
+        database_create(f, chosen, name, company_statements(&f->arena, part, chosen->has_keys));
+    if (!chosen->has_keys)
+        company_add_keys(&f->arena, &base->schema);
+    return base;
+}
+
+static side side_of(qr_arena *arena, database *base, const qr_role *role)
+{
+    side s = {base};
+    qr_error err;
+    assert_ok(qr_view_make(arena, &base->schema, role, company_attributes(arena), (qr_strings){0},
+                           &s.view, &err),
+              err);
+    return s;
+}
+
+static void a_role_answers_as_the_filtered_copy(void **state)
+{
+    fixture *f = *state;
+    qr_role manager = company_role(&f->arena);
+    database *whole = create(f, "policy_real", WHOLE_DATABASE);
+    side role = side_of(&f->arena, whole, &manager), open = side_of(&f->arena, whole, NULL);
+    side copy = side_of(&f->arena, create(f, "policy_copy", FILTERED_COPY), NULL);
+    assert_int_equal(role.view.schema->tables.count, company_relation_count);
+
+    size_t first = setting("QUERENT_POLICY_SEED", 0);
+    size_t total = setting("QUERENT_POLICY_QUERIES", chosen->query_count);
+    tally count = {0};
+    for (size_t seed = first; seed < first + total; seed++)
+        compare(&role, &copy, &open, seed, &count);
+
+    print_message("%s: %zu answered (%zu with rows), %zu refused, %zu that the engine cannot run; "
+                  "%zu differences\n",
+                  chosen->name, count.answered, count.with_rows, count.refused, count.unsupported,
+                  count.different);
+    assert_int_equal(count.different, 0);
+    /* The comparison means something: most queries find rows, and most notice a missing policy. */
+    assert_true(count.with_rows >= total * 2 / 5);
+    assert_true(count.unguarded_different >= total / 16 / 3);
+}
+
+int main(int count, char **arguments)
+{
+    chosen = engine_named(count > 1 ? arguments[1] : "sqlite");
+    const struct CMUnitTest tests[] = {FIXTURE_TEST(a_role_answers_as_the_filtered_copy)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
