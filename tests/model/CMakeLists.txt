@@ -1,4 +1,15 @@
-foreach(tool import_model embed_texts)
+foreach(tool import_model probe)
   add_executable(${tool} ${tool}.c)
   target_link_libraries(${tool} PRIVATE qr_model)
 endforeach()
+
+foreach(name embedder import library openai)
+  add_test(NAME model.${name}
+           COMMAND pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  set_tests_properties(model.${name} PROPERTIES
+    ENVIRONMENT "MODEL_TOOLS=${CMAKE_CURRENT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+endforeach()
+
+add_test(NAME model.reference COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/reference/run)
+set_tests_properties(model.reference PROPERTIES
+  LABELS slow ENVIRONMENT MODEL_TOOLS=${CMAKE_CURRENT_BINARY_DIR})

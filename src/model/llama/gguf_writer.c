@@ -236,6 +236,7 @@ static worker *make_workers(writer *w, int count)
 /* The calling thread is the first worker, and does the share of any that cannot start. */
 static bool write_tensors(writer *w, worker *workers, int count)
 {
+    qr_progress_step(w->job->progress, workers->task, 0, w->data_bytes);
     int started = 1;
     while (started < count &&
            pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
