@@ -7,7 +7,7 @@ build_packages=(
     libcmocka-dev libcurl4-openssl-dev libedit-dev libjansson-dev libmariadb-dev libpq-dev
     libsodium-dev libsqlite3-dev libstemmer-dev libutf8proc-dev libyaml-dev tzdata
 )
-test_packages=(mariadb-server openssl pgbouncer postgresql procps sqlite3)
+test_packages=(python3-pytest mariadb-server openssl pgbouncer postgresql procps sqlite3)
 lint_packages=(clang-format clang-tidy git shellcheck)
 lint_tools=(mypy==2.5.0 ruff==0.17.8) # from PyPI
 
