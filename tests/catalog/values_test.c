@@ -36,6 +36,7 @@ static void values_are_found_however_they_are_written(void **state)
         {"songs by Zeppelin", "song.band=Led Zeppelin"},
         {"titles that contain 'heaven'", "song.title=Stairway to Heaven"},
         {"Led Zeppelin's songs", "song.band=Led Zeppelin"},
+        {"in the US", "place.country=USA"},
         {"who is at 90210", "place.zip=90210"},
     };
     check(state, cases, QR_COUNT(cases));
