@@ -27,6 +27,8 @@ const char *make_sqlite(qr_arena *arena, const char *name, const char *script);
 /* The lines of a JSONL file, as an array. */
 json_t *read_lines(qr_arena *arena, const char *path);
 
+const char *join_text(qr_arena *arena, const qr_table *table, const qr_foreign_key *key);
+
 typedef QR_LIST(double) timings;
 void print_timings(const char *what, timings all_ms);
 

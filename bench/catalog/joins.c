@@ -6,7 +6,7 @@
 
 #include <glob.h>
 
-static const char *join_text(qr_arena *arena, const qr_table *table, const qr_foreign_key *key)
+const char *join_text(qr_arena *arena, const qr_table *table, const qr_foreign_key *key)
 {
     return qr_format(arena, "%s.%s => %s.%s", table->name, key->columns.items[0], key->parent_table,
                      key->parent_columns.items[0]);

@@ -80,7 +80,11 @@ static double time_question(qr_arena *arena, const database *base, size_t number
 void bench_onboard(qr_arena *arena, char **arguments)
 {
     time_opening(arena, arguments[0], NULL, true, "onboarding");
-    time_opening(arena, arguments[0], NULL, false, "opening again");
+    const database *base = time_opening(arena, arguments[0], NULL, false, "opening again");
+    QR_EACH (table, base->schema.tables)
+        QR_EACH (key, table->foreign_keys)
+            if (key->inferred)
+                printf("inferred %s\n", join_text(arena, table, key));
 }
 
 void bench_scale(qr_arena *arena, char **arguments)
