@@ -13,7 +13,7 @@
 
 #define MIN_ROOT_BYTES 3
 
-static const char *const key_endings[] = {"id", "key", "code", "no", "number", "uuid", "sk"};
+static const char *const key_endings[] = {"uuid", "id", "key", "code", "no", "number", "sk"};
 /* Words that may stand before a table's name, and before a column's. */
 static const qr_word_list table_prefixes = " dim lkp ref stg t tb tbl ";
 static const qr_word_list role_prefixes =
@@ -33,48 +33,44 @@ typedef struct {
 
 typedef struct {
     qr_arena *arena;
-    qr_map claims; /* by schema and name */
-    qr_map splits; /* names repeat, so each is split once */
+    qr_map claims;   /* by name and schema */
+    qr_map readings; /* of columns' names, which repeat */
 } guessing;
 
-static qr_words split(guessing *job, const char *name)
+/* Words run together, each singular, without a first word that is one of `prefixes`. */
+static const char *plain_name(qr_arena *arena, qr_words words, qr_word_list prefixes)
 {
-    qr_words **words = (qr_words **)qr_map_at(job->arena, &job->splits, name);
-    if (!*words) {
-        *words = QR_NEW(job->arena, qr_words);
-        **words = qr_words_split_unstemmed(job->arena, name);
-    }
-    return **words;
-}
-
-/* A name's words run together, each singular, without a first word that is one of `prefixes`. */
-static const char *plain_name(guessing *job, const char *name, qr_word_list prefixes)
-{
-    qr_words words = split(job, name);
-    qr_buffer out = {job->arena};
+    qr_buffer out = {arena};
     QR_EACH (word, words)
         if (word != words.items || words.count == 1 || !qr_word_listed(prefixes, word->text))
-            qr_put(&out, qr_word_singular(job->arena, word->text));
+            qr_put(&out, qr_word_singular(arena, word->text));
     return qr_buffer_text(&out);
 }
 
-static const char *column_name(guessing *job, const qr_column *column)
+static const char *table_name(qr_arena *arena, const qr_table *table)
 {
-    return plain_name(job, column->name, NULL);
+    return plain_name(arena, qr_words_split_unstemmed(arena, table->name), table_prefixes);
 }
 
-static const char *table_name(guessing *job, const qr_table *table)
-{
-    return plain_name(job, table->name, table_prefixes);
-}
+typedef struct {
+    const char *plain, *without_role;
+    const char *root; /* "cust" for "custkey", "" for "id"; NULL when it does not end as keys do */
+} reading;
 
-/* "cust" for "custkey", "" for "id"; NULL for a name that does not end as keys do. */
-static const char *key_root(guessing *job, const char *name)
+static const reading *read_name(guessing *job, const qr_column *column)
 {
-    for (size_t i = QR_COUNT(key_endings); i-- > 0;)
-        if (qr_ends_with(name, key_endings[i]))
-            return qr_copy_bytes(job->arena, name, strlen(name) - strlen(key_endings[i]));
-    return NULL;
+    reading **slot = (reading **)qr_map_at(job->arena, &job->readings, column->name);
+    if (*slot)
+        return *slot;
+    reading *name = *slot = QR_NEW(job->arena, reading);
+    qr_words words = qr_words_split_unstemmed(job->arena, column->name);
+    name->plain = plain_name(job->arena, words, NULL);
+    name->without_role = plain_name(job->arena, words, role_prefixes);
+    for (size_t i = 0; !name->root && i < QR_COUNT(key_endings); i++)
+        if (qr_ends_with(name->plain, key_endings[i]))
+            name->root = qr_copy_bytes(job->arena, name->plain,
+                                       strlen(name->plain) - strlen(key_endings[i]));
+    return name;
 }
 
 /* The primary key; where there is none, as in files and warehouses, the column named like one. */
@@ -83,12 +79,12 @@ static const qr_column *own_key(guessing *job, const qr_table *table)
     if (table->primary_key.count)
         return table->primary_key.count == 1 ? qr_table_column(table, table->primary_key.items[0])
                                              : NULL;
-    const char *name = table_name(job, table);
+    const char *name = table_name(job->arena, table);
+    bool one_word = qr_words_split_unstemmed(job->arena, table->name).count == 1;
     QR_EACH (column, table->columns) {
-        const char *plain = column_name(job, column), *root = key_root(job, plain);
-        bool abbreviated = root && column == table->columns.items &&
-                           split(job, table->name).count == 1 && strlen(root) >= MIN_ROOT_BYTES &&
-                           qr_starts_with(name, root);
+        const char *plain = read_name(job, column)->plain, *root = read_name(job, column)->root;
+        bool abbreviated = root && column == table->columns.items && one_word &&
+                           strlen(root) >= MIN_ROOT_BYTES && qr_starts_with(name, root);
         if (qr_equal(plain, "id") || qr_equal(root, name) || abbreviated)
             return column;
     }
@@ -122,10 +118,10 @@ static bool has_declared_key(const qr_table *table, const qr_column *column)
 static void stake_claims(guessing *job, const qr_table *table)
 {
     const qr_column *key = own_key(job, table);
-    const char *name = key ? column_name(job, key) : NULL, *root = key ? key_root(job, name) : NULL;
-    if (!root)
+    if (!key || !read_name(job, key)->root)
         return;
-    const char *parent = table_name(job, table);
+    const char *name = read_name(job, key)->plain, *root = read_name(job, key)->root;
+    const char *parent = table_name(job->arena, table);
     if (!*root)
         stake(job, qr_format(job->arena, "%s%s", parent, name), (claim){table, key, BY_TABLE_NAME});
     else if (qr_equal(root, parent))
@@ -143,11 +139,12 @@ static bool are_comparable(qr_type a, qr_type b)
 
 static const claim *parent_of(guessing *job, const qr_table *table, const qr_column *column)
 {
-    const claim *parent = qr_map_get(&job->claims, in_schema(job, table, column_name(job, column)));
-    if (!parent) {
-        const char *name = plain_name(job, column->name, role_prefixes);
-        parent = qr_map_get(&job->claims, in_schema(job, table, name));
-    }
+    const reading *name = read_name(job, column);
+    if (!name->root || !*name->root)
+        return NULL;
+    const claim *parent = qr_map_get(&job->claims, in_schema(job, table, name->plain));
+    if (!parent)
+        parent = qr_map_get(&job->claims, in_schema(job, table, name->without_role));
     if (!parent || !parent->table || parent->key == column || has_declared_key(table, column) ||
         !are_comparable(column->type, parent->key->type))
         return NULL;

@@ -3,7 +3,9 @@
  * The first rows of a big table are its oldest, and say little about the rest. So when a table does
  * not fit in one sample, short slices are read from evenly spaced points of its integer key:
  *
- *   SELECT a, b FROM t WHERE id >= 500000 AND id < 1000000 LIMIT 1000
+ *   SELECT a, b FROM t WHERE id >= 500000 AND id < 1000000 ORDER BY id LIMIT 1000
+ *
+ * Without the ORDER BY, a planner expects matches early in the table, and scans it.
  */
 #include "catalog/sample.h"
 
@@ -14,6 +16,7 @@
 
 #define MAX_RESULT_BYTES (32 * QR_MIB)
 #define SLICES 20
+#define MAX_SPREAD_MS 1500
 
 const char *qr_sql_name(qr_arena *arena, const qr_view *view, const char *name)
 {
@@ -132,6 +135,7 @@ static bool read_slices(const sampling *job, const char *key, qr_sample *sample)
         qr_putf(&sql, "%s WHERE %s >= %" PRId64, job->select, key, (int64_t)start);
         if (i + 1 < SLICES)
             qr_putf(&sql, " AND %s < %" PRId64, key, (int64_t)(start + width));
+        qr_putf(&sql, " ORDER BY %s", key);
         if (!add_rows(job, sql.bytes, SLICES, sample, &err))
             return false;
     }
@@ -176,6 +180,7 @@ bool qr_sample_table(const qr_catalog *catalog, qr_arena *arena, const qr_table 
     sampling job = {catalog, arena, table, select, max_rows, stop};
     if (!add_rows(&job, select, 1, sample, err))
         return false;
+    job.stop = qr_stop_within(stop, MAX_SPREAD_MS);
     if (!sample->whole)
         spread_out(&job, sample);
     return true;
