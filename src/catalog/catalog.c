@@ -67,8 +67,8 @@ static bool fill_catalog(void *context, qr_error *err)
            qr_learn_at_open(catalog, job->options->refresh, job->stop, job->progress, err);
 }
 
-bool qr_catalog_open(const qr_catalog_options *options, qr_stop stop, qr_progress progress,
-                     qr_catalog **opened, qr_error *err)
+static bool open_once(const qr_catalog_options *options, qr_stop stop, qr_progress progress,
+                      qr_catalog **opened, qr_error *err)
 {
     qr_catalog *catalog = malloc(sizeof *catalog);
     if (!catalog)
@@ -83,6 +83,14 @@ bool qr_catalog_open(const qr_catalog_options *options, qr_stop stop, qr_progres
     }
     *opened = catalog;
     return true;
+}
+
+/* Damage that shows only on reading has discarded the file, so a second try starts afresh. */
+bool qr_catalog_open(const qr_catalog_options *options, qr_stop stop, qr_progress progress,
+                     qr_catalog **opened, qr_error *err)
+{
+    return open_once(options, stop, progress, opened, err) ||
+           (err->code == QR_ERR_FILE && open_once(options, stop, progress, opened, err));
 }
 
 void qr_catalog_close(qr_catalog *catalog)

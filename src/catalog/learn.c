@@ -24,10 +24,12 @@
 typedef struct {
     double all_ms; /* no table is begun after this long; 0 for no limit */
     double table_ms;
+    bool in_passing; /* there is an older sample, which a slow table keeps without a word */
 } patience;
 
-static const patience for_onboarding = {0, 5000}, for_new_tables = {2000, 2000},
-                      for_outdated_tables = {300, 2000};
+static const patience for_onboarding = {0, 5000};
+static const patience for_new_tables = {2000, 2000};
+static const patience for_outdated_tables = {300, 300, true};
 
 typedef struct {
     qr_entry *entry;
@@ -57,33 +59,37 @@ static const char *digest_of(qr_arena *arena, qr_arena *scratch, const qr_findin
     return qr_digest(arena, all.bytes, all.length);
 }
 
-/* Fails only for what would fail every other table too. */
-static bool study(batch *job, qr_entry *entry, double timeout_ms, qr_stop stop,
-                  qr_progress progress, qr_error *err)
+static lesson lesson_from(const batch *job, qr_arena *scratch, qr_entry *entry,
+                          const qr_sample *sample)
 {
-    const qr_catalog *catalog = job->catalog;
+    size_t max_texts = share(ALL_TEXTS, job->catalog->text_column_count, MIN_TEXTS, MAX_TEXTS);
+    qr_findings findings = qr_profile_sample(job->arena, scratch, entry->table, sample, max_texts);
+    return (lesson){entry, findings, digest_of(job->arena, scratch, &findings)};
+}
+
+/* Fails only for what would fail every other table too. */
+static bool study(batch *job, qr_entry *entry, patience allowed, qr_stop stop, qr_progress progress,
+                  qr_error *err)
+{
     const qr_table *table = entry->table;
     qr_arena *scratch = qr_arena_child(job->arena);
-    size_t max_rows = share(ALL_ROWS, catalog->table_count, MIN_ROWS,
+    size_t max_rows = share(ALL_ROWS, job->catalog->table_count, MIN_ROWS,
                             share(MAX_CELLS, table->columns.count, MIN_ROWS, MAX_ROWS));
-    lesson learned = {entry};
+    qr_stop in_time = qr_stop_within(stop, allowed.table_ms);
     qr_sample sample;
-    if (qr_sample_table(catalog, scratch, table, max_rows, qr_stop_within(stop, timeout_ms),
-                        &sample, err)) {
-        size_t max_texts = share(ALL_TEXTS, catalog->text_column_count, MIN_TEXTS, MAX_TEXTS);
-        learned.findings = qr_profile_sample(job->arena, scratch, table, &sample, max_texts);
-        learned.digest = digest_of(job->arena, scratch, &learned.findings);
-    } else if (err->code == QR_ERR_CONNECTION || err->code == QR_ERR_LOGIN) {
+    bool sampled = qr_sample_table(job->catalog, scratch, table, max_rows, in_time, &sample, err);
+    if (!qr_stop_check(stop, err) ||
+        (!sampled && (err->code == QR_ERR_CONNECTION || err->code == QR_ERR_LOGIN)))
         return false;
-    } else if (!qr_stop_due(stop)) {
+
+    if (!sampled && !allowed.in_passing)
         qr_progress_notice(progress, "Skipped the values of %s.%s: %s.", table->schema, table->name,
                            err->code == QR_ERR_TIMEOUT ? "it is locked or slow to read"
                                                        : err->message);
-    }
+    bool usable = sampled && !(allowed.in_passing && qr_stop_due(in_time));
+    QR_PUSH(job->arena, job->lessons,
+            usable ? lesson_from(job, scratch, entry, &sample) : (lesson){entry});
     qr_arena_release(scratch);
-    if (!qr_stop_check(stop, err))
-        return false;
-    QR_PUSH(job->arena, job->lessons, learned);
     return true;
 }
 
@@ -135,8 +141,8 @@ static bool learn(qr_catalog *catalog, qr_arena *arena, qr_tables tables, patien
         qr_stop full = qr_stop_within(enough, BATCH_MS);
         do {
             qr_progress_step(progress, "Sampling tables", done, tables.count);
-            ok = study(&job, qr_entry_of(catalog, tables.items[done++]), allowed.table_ms, stop,
-                       progress, err);
+            ok = study(&job, qr_entry_of(catalog, tables.items[done++]), allowed, stop, progress,
+                       err);
         } while (ok && done < tables.count && !qr_stop_due(full));
         qr_error later;
         ok = qr_store_write(catalog->store, save_batch, &job, ok ? err : &later) && ok;
@@ -158,10 +164,15 @@ static qr_tables tables_that_are(const qr_catalog *catalog, qr_arena *arena, qr_
 bool qr_learn_tables(qr_catalog *catalog, qr_arena *arena, qr_tables tables, qr_stop stop,
                      qr_progress progress, qr_error *err)
 {
-    return learn(catalog, arena, tables_that_are(catalog, arena, tables, QR_UNSAMPLED),
-                 for_new_tables, stop, progress, err) &&
-           learn(catalog, arena, tables_that_are(catalog, arena, tables, QR_OUTDATED),
-                 for_outdated_tables, stop, progress, err);
+    bool ok = learn(catalog, arena, tables_that_are(catalog, arena, tables, QR_UNSAMPLED),
+                    for_new_tables, stop, progress, err) &&
+              learn(catalog, arena, tables_that_are(catalog, arena, tables, QR_OUTDATED),
+                    for_outdated_tables, stop, progress, err);
+    if (ok || err->code != QR_ERR_FILE)
+        return ok;
+    /* A full disk, or a cache that was cleared meanwhile, is no reason to refuse a question. */
+    qr_progress_notice(progress, "Some tables' values are not known: %s.", err->message);
+    return true;
 }
 
 typedef struct {

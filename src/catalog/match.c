@@ -13,7 +13,8 @@
 #define MAX_MATCHES 40
 #define MAX_CANDIDATES 1000
 #define MAX_PLACE_WORDS 4
-#define MAX_PARTS 8 /* a phrase that is in more values than this points to none of them */
+#define MAX_PART_WORDS 5 /* unless it is quoted */
+#define MAX_PARTS 8      /* a phrase that is in more values than this points to none of them */
 #define MIN_CODE_DIGITS 5
 
 #define SCORE_EQUAL 1.0
@@ -315,7 +316,7 @@ static bool is_worth_seeking(const matching *job, run words, summary all)
         return false;
     if (all.quoted)
         return strlen(written(job, words)) > 1;
-    if (first->asking || last->asking || !all.telling)
+    if (first->asking || last->asking || !all.telling || words.count > MAX_PART_WORDS)
         return false;
     return words.count > 1 || strlen(written(job, words)) >= (all.marked ? 3 : 5);
 }

@@ -3,6 +3,7 @@
 
 #include <glob.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -60,6 +61,11 @@ static void a_damaged_file_is_replaced(void **state)
     assert_ok(qr_file_write(catalog_file(f), two_tables, sizeof two_tables, &f->err), f->err);
     open_catalog(f);
     assert_string_equal(matched(f, "any mango"), "b.fruit=Mango");
+    FILE *file = fopen(catalog_file(f), "r+");
+    assert_int_equal(fseek(file, 4096, SEEK_SET), 0); /* past what opening the file reads */
+    assert_true(fputs(two_tables, file) >= 0 && fclose(file) == 0);
+    open_catalog(f);
+    assert_string_equal(matched(f, "any mango"), "b.fruit=Mango");
     assert_int_equal(truncate(catalog_file(f), 6000), 0);
     open_catalog(f);
     assert_string_equal(matched(f, "any mango"), "b.fruit=Mango");
@@ -115,6 +121,14 @@ static void a_big_new_database_is_sampled_as_questions_need_it(void **state)
     assert_string_equal(profile_of(f, "b", "fruit")->values.items[0], "Mango");
 }
 
+static void clearing_the_cache_does_not_fail_an_open_catalog(void **state)
+{
+    fixture *f = given_many_tables(state);
+    assert_int_equal(unlink(catalog_file(f)), 0);
+    assert_string_equal(ranked(f, "which fruit", 1), "b");
+    assert_holds(qr_buffer_text(&f->notices), "values are not known");
+}
+
 static void *ask_repeatedly(void *context)
 {
     fixture own = *(const fixture *)context;
@@ -152,6 +166,7 @@ int main(void)
         TEST(without_a_cache_folder_it_works_and_says_so),
         TEST(a_cancelled_run_keeps_its_work),
         TEST(a_big_new_database_is_sampled_as_questions_need_it),
+        TEST(clearing_the_cache_does_not_fail_an_open_catalog),
         TEST(threads_share_a_catalog),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
