@@ -163,6 +163,24 @@ static bool check_matcher(checker *c, const qr_node *node)
            refuse_construct(c, node, node->text, "Use LIKE, with lower() to ignore case.");
 }
 
+/* With its conditions out of place, a chain of joins might nest another way on the engine. */
+static bool check_join(checker *c, const qr_node *join)
+{
+    bool has_condition = QR_CHILD(join, QR_JOIN_ON) || QR_CHILD(join, QR_JOIN_USING);
+    bool lenient = qr_dialect_has(c->dialect, QR_HAS_BARE_JOINS);
+    bool is_outer = join->flags & (QR_FLAG_LEFT | QR_FLAG_RIGHT);
+    bool takes_none =
+        (join->flags & QR_FLAG_NATURAL) || (!lenient && (join->flags & QR_FLAG_CROSS));
+    if (has_condition && takes_none)
+        return qr_fail_at(c->err, QR_ERR_SYNTAX, join->span,
+                          "this kind of join takes no condition");
+    if (has_condition || takes_none || (join->flags & QR_FLAG_COMMA) ||
+        (lenient && (!is_outer || qr_dialect_has(c->dialect, QR_HAS_FLAT_JOINS))))
+        return true;
+    qr_fail_at(c->err, QR_ERR_SYNTAX, join->span, "this join has no condition");
+    return qr_hint(c->err, "Put ON and a condition straight after the joined table.");
+}
+
 static bool check_node(checker *c, const qr_node *node)
 {
     if (!check_needs(c, node))
@@ -171,6 +189,8 @@ static bool check_node(checker *c, const qr_node *node)
     case QR_NODE_TABLE_FUNCTION:
         c->table_call = QR_CHILD(node, QR_FROM_BODY);
         return true;
+    case QR_NODE_JOIN:
+        return check_join(c, node);
     case QR_NODE_CALL:
         return check_call(c, node);
     case QR_NODE_CAST:

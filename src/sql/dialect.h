@@ -15,6 +15,7 @@ typedef enum {
     QR_HAS_HASH_COMMENTS,     /* and `--` needs a space, and comments can be executable */
     QR_HAS_NESTED_COMMENTS,
     QR_HAS_HEX_NUMBERS,
+    QR_HAS_BIT_STRINGS, /* B'01' */
 
     /* Names. */
     QR_HAS_FOLDED_NAMES,      /* unquoted names are lower-cased, and then case matters */
@@ -40,7 +41,6 @@ typedef enum {
     QR_HAS_FLAT_SETS,       /* INTERSECT binds as UNION does; arms take no parentheses */
     QR_HAS_FLAT_PREDICATES, /* IN, LIKE and BETWEEN bind as = does; IS takes any operand */
     QR_HAS_LOGIC_SYMBOLS,   /* ||, && and ! are OR, AND and NOT */
-    QR_HAS_BARE_OFFSET,     /* OFFSET without LIMIT */
     QR_HAS_OFFSET_FIRST,    /* OFFSET before LIMIT */
     QR_HAS_BARE_JOINS,      /* JOIN without a condition */
     QR_HAS_POSTFIX_CASTS,   /* x::type */

@@ -219,15 +219,19 @@ static void print_source(printer *p, const qr_node *source)
     print_within(p, "(", QR_CHILD(source, QR_FROM_COLUMNS), ")");
 }
 
+static bool has_condition(const qr_node *join)
+{
+    return QR_CHILD(join, QR_JOIN_ON) || QR_CHILD(join, QR_JOIN_USING);
+}
+
 static void put_join_words(printer *p, const qr_node *join)
 {
     static const char *const sides[] = {" ", " LEFT ", " RIGHT ", " FULL "};
-    bool unconditional = !(join->flags & (QR_FLAG_NATURAL | QR_FLAG_LEFT | QR_FLAG_RIGHT)) &&
-                         !QR_CHILD(join, QR_JOIN_ON) && !QR_CHILD(join, QR_JOIN_USING);
+    bool is_comma = (join->flags & QR_FLAG_COMMA) && !has_condition(join);
     put_if(p, join, QR_FLAG_NATURAL, " NATURAL");
     put_if(p, join, QR_FLAG_ASOF, " ASOF");
     put_if(p, join, QR_FLAG_SEMI, join->flags & QR_FLAG_NEGATED ? " ANTI" : " SEMI");
-    if ((join->flags & QR_FLAG_CROSS) || (unconditional && (join->flags & QR_FLAG_COMMA)))
+    if ((join->flags & QR_FLAG_CROSS) || is_comma)
         put(p, " CROSS");
     put(p, sides[!!(join->flags & QR_FLAG_LEFT) + 2 * !!(join->flags & QR_FLAG_RIGHT)]);
     put(p, "JOIN ");
@@ -237,8 +241,7 @@ static void put_join_words(printer *p, const qr_node *join)
 static void print_join(printer *p, const qr_node *join, bool comma_fits)
 {
     bool flat = has(p, QR_HAS_FLAT_JOINS);
-    bool is_comma = (join->flags & QR_FLAG_COMMA) && (comma_fits || flat) &&
-                    !QR_CHILD(join, QR_JOIN_ON) && !QR_CHILD(join, QR_JOIN_USING);
+    bool is_comma = (join->flags & QR_FLAG_COMMA) && (comma_fits || flat) && !has_condition(join);
     const qr_node *left = QR_CHILD(join, QR_JOIN_LEFT), *right = QR_CHILD(join, QR_JOIN_RIGHT);
     if (left->kind == QR_NODE_JOIN)
         print_join(p, left, is_comma);
@@ -291,8 +294,8 @@ static void print_predicate(printer *p, const qr_node *node)
 static void print_binary(printer *p, const qr_node *node)
 {
     qr_level level = qr_dialect_level(p->dialect, node->text);
-    /* Engines disagree on how these rank against a sign or COLLATE. */
-    bool strict = level == QR_LEVEL_ZONE || level == QR_LEVEL_NONE;
+    /* Engines disagree on how these rank against their neighbours. */
+    bool strict = level == QR_LEVEL_ZONE || level_of(p, node) == LOOSE;
     const qr_node *left = QR_CHILD(node, 0);
     bool chained = left->kind == QR_NODE_BINARY && level_of(p, left) == level && level;
     print_operand(p, left, strict && !chained ? QR_LEVEL_ATOM : level);
@@ -374,6 +377,18 @@ static void print_call(printer *p, const qr_node *call)
     }
     put_if(p, call, nulls_inside ? 0 : QR_FLAG_IGNORE_NULLS, " IGNORE NULLS");
     print_within(p, " OVER ", QR_CHILD(call, QR_CALL_OVER), "");
+}
+
+static void print_lambda(printer *p, const qr_node *lambda)
+{
+    const qr_node *names = QR_CHILD(lambda, 0);
+    if (has(p, QR_HAS_FRIENDLY_SQL))
+        print_within(p, "lambda ", names, ": ");
+    else if (names->children.count > 1)
+        print_within(p, "(", names, ") -> ");
+    else
+        print_within(p, "", names, " -> ");
+    print_value(p, "", QR_CHILD(lambda, 1));
 }
 
 static void print_struct(printer *p, const qr_node *node)
@@ -579,9 +594,7 @@ static void print(printer *p, const qr_node *node)
         print_value(p, " => ", QR_CHILD(node, 0));
         break;
     case QR_NODE_LAMBDA:
-        print_within(p, first->children.count > 1 ? "(" : "", first,
-                     first->children.count > 1 ? ")" : "");
-        print_value(p, " -> ", QR_CHILD(node, 1));
+        print_lambda(p, node);
         break;
     case QR_NODE_ROW:
         print_list(p, node->flags & QR_FLAG_SPELLED ? "ROW(" : "(", node, ")");

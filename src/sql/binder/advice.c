@@ -177,7 +177,7 @@ bool qr_fail_no_column(qr_binder *binder, const qr_scope *scope, qr_node *node)
         }
         if (level->aliases_visible && !qualifier)
             QR_EACH (output, level->items->outputs)
-                if (!level->sources.count || (output->item && output->item->text))
+                if (level->sorts_result || (output->item && output->item->text))
                     consider(&near, NULL, output->name);
     }
 

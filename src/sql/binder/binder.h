@@ -38,6 +38,7 @@ typedef struct qr_scope {
     qr_relation *items;  /* the select list so far */
     bool aliases_visible;
     bool items_settle_ties; /* an ambiguous name means the selected column of that name */
+    bool sorts_result;      /* of a set operation: every column of `items` is as good as an alias */
     qr_node *lambda;
 } qr_scope;
 

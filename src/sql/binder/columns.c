@@ -30,11 +30,13 @@ static void refer(qr_binder *binder, qr_node *column, qr_node *source, const qr_
         item->text = output->name;
 }
 
-static bool is_alias(const qr_output *output)
+/* A function's name can serve as an alias; an expression's text cannot. */
+static bool is_alias(const qr_binder *binder, const qr_output *output)
 {
     const qr_node *item = output->item;
     return !item || item->text ||
-           (QR_CHILD(item, 0)->kind != QR_NODE_COLUMN && QR_CHILD(item, 0)->kind != QR_NODE_STAR);
+           (qr_binder_has(binder, QR_HAS_CALL_LABELS) &&
+            QR_CHILD(item, 0)->kind != QR_NODE_COLUMN && QR_CHILD(item, 0)->kind != QR_NODE_STAR);
 }
 
 static bool find_alias(qr_binder *binder, const qr_scope *scope, qr_node *column,
@@ -42,7 +44,7 @@ static bool find_alias(qr_binder *binder, const qr_scope *scope, qr_node *column
 {
     const qr_output *output = NULL;
     while ((output = qr_relation_find(binder, scope->items, column->text, same, output))) {
-        if (is_alias(output) || !scope->sources.count) {
+        if (is_alias(binder, output) || scope->sorts_result) {
             /* A copy, because the select list may still grow. */
             qr_output *kept = QR_NEW(binder->arena, qr_output);
             *kept = *output;

@@ -271,7 +271,8 @@ static size_t position_in_arms(qr_binder *binder, const qr_node *body, const qr_
  *   => ... ORDER BY 1 */
 static bool bind_set_order(qr_binder *binder, const qr_scope *outer, qr_node *body, qr_node *order)
 {
-    qr_scope scope = {outer, outer->with, .items = qr_relation_of(body), .aliases_visible = true};
+    qr_scope scope = {outer, outer->with, .items = qr_relation_of(body), .aliases_visible = true,
+                      .sorts_result = true};
     qr_nodes sorts = qr_node_children(order);
     QR_EACH (sort, sorts) {
         qr_node **key = &QR_CHILD(*sort, 0);

@@ -10,7 +10,7 @@ const qr_dialect qr_dialect_mysql = {
     .features = QR_FEATURE(CASED_ALIASES) | QR_FEATURE(DEEP_QUALIFIERS) |
                 QR_FEATURE(RECURSIVE_ARMS) | QR_FEATURE(USING_FIRST) | QR_FEATURE(BACKTICKS) |
                 QR_FEATURE(DOUBLE_QUOTE_TEXT) | QR_FEATURE(BACKSLASH_ESCAPES) |
-                QR_FEATURE(HASH_COMMENTS) | QR_FEATURE(HEX_NUMBERS) |
+                QR_FEATURE(HASH_COMMENTS) | QR_FEATURE(HEX_NUMBERS) | QR_FEATURE(BIT_STRINGS) |
                 QR_FEATURE(ALIASES_IN_GROUPS) | QR_FEATURE(ALIASES_IN_SORTS) |
                 QR_FEATURE(TEXT_LABELS) | QR_FEATURE(LOGIC_SYMBOLS) | QR_FEATURE(BARE_JOINS) |
                 QR_FEATURE(TYPED_LITERALS) | QR_FEATURE(INTERVALS) | QR_FEATURE(INTERVAL_AMOUNTS) |
@@ -40,14 +40,16 @@ const qr_dialect qr_dialect_mysql = {
         "ignore_domain_ids index infile inout insensitive insert int int1 int2 int3 int4 int8 "
         "integer interval io_after_gtids io_before_gtids iterate json_table key keys kill lag "
         "last_value lead leading leave like linear lines load localtime localtimestamp lock "
-        "long longblob longtext loop low_priority manual master_bind "
+        "long longblob longtext loop low_priority manual master_bind master_demote_to_replica "
+        "master_demote_to_slave "
+        ""
         "master_ssl_verify_server_cert match maxvalue mediumblob mediumint mediumtext middleint "
         "minute_microsecond minute_second mod modifies no_write_to_binlog nth_value ntile "
         "numeric of offset optimize optimizer_costs option optionally out outer outfile over "
         "page_checksum parallel parse_vcol_expr partition percent_rank portion precision "
         "primary procedure purge qualify range rank read read_write reads real recursive "
         "ref_system_id references regexp release rename repeat replace require resignal "
-        "restrict return returning revoke rlike row row_number rownum rows schema schemas "
+        "restrict return returning revoke rlike rollup row row_number rownum rows schema schemas "
         "second_microsecond sensitive separator set show signal smallint some spatial specific "
         "sql sql_big_result sql_buffer_result sql_cache sql_calc_found_rows sql_no_cache "
         "sql_small_result sqlexception sqlstate sqlwarning ssl starting stats_auto_recalc "

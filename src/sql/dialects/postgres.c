@@ -27,7 +27,7 @@ const qr_dialect qr_dialect_postgres = {
     .features = QR_FEATURE(CASED_ALIASES) | QR_FEATURE(FORWARD_WITH) | QR_FEATURE(USING_FIRST) |
                 QR_FEATURE(ESCAPE_STRINGS) | QR_FEATURE(NESTED_COMMENTS) |
                 QR_FEATURE(FOLDED_NAMES) | QR_FEATURE(WHOLE_ROWS) | QR_FEATURE(CALL_LABELS) |
-                QR_FEATURE(BARE_OFFSET) | QR_FEATURE(POSTFIX_CASTS) | QR_FEATURE(TYPED_LITERALS) |
+                QR_FEATURE(BIT_STRINGS) | QR_FEATURE(POSTFIX_CASTS) | QR_FEATURE(TYPED_LITERALS) |
                 QR_FEATURE(INTERVALS) | QR_FEATURE(KEYED_ARGUMENTS) | QR_FEATURE(ARRAYS) |
                 QR_FEATURE(QUANTIFIERS) | QR_FEATURE(GROUPING_SETS) | QR_FEATURE(DISTINCT_ON) |
                 QR_FEATURE(LATERAL) | QR_FEATURE(FULL_JOIN) | QR_FEATURE(FILTER) |
@@ -78,7 +78,7 @@ const qr_dialect qr_dialect_postgres = {
         "localtimestamp lower_inc lower_inf lpad make_date make_interval make_time "
         "make_timestamp make_timestamptz masklen md5 metaphone min_scale netmask network "
         "normalize now num_nonnulls num_nulls numrange octet_length overlay pg_size_pretty "
-        "pg_typeof phraseto_tsquery plainto_tsquery point position quote_ident quote_literal "
+        "phraseto_tsquery plainto_tsquery point position quote_ident quote_literal "
         "quote_nullable radius random range_merge regexp_count regexp_instr regexp_like "
         "regexp_match regexp_matches regexp_replace regexp_split_to_array regexp_split_to_table "
         "regexp_substr repeat reverse right row_to_json rpad scale setweight sha224 sha256 "

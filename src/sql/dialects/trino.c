@@ -9,11 +9,11 @@ static const qr_table_function table_functions[] = {
 const qr_dialect qr_dialect_trino = {
     .name = "Trino",
     .features = QR_FEATURE(USING_FIRST) | QR_FEATURE(ALIASES_IN_SORTS) | QR_FEATURE(FIELDS) |
-                QR_FEATURE(BARE_OFFSET) | QR_FEATURE(OFFSET_FIRST) | QR_FEATURE(TRY_CAST) |
-                QR_FEATURE(TYPED_LITERALS) | QR_FEATURE(INTERVALS) | QR_FEATURE(KEYED_ARGUMENTS) |
-                QR_FEATURE(ARRAYS) | QR_FEATURE(LAMBDAS) | QR_FEATURE(QUANTIFIERS) |
-                QR_FEATURE(GROUPING_SETS) | QR_FEATURE(LATERAL) | QR_FEATURE(FULL_JOIN) |
-                QR_FEATURE(FILTER) | QR_FEATURE(NULLS_ORDER) | QR_FEATURE(INTEGER_DIVISION) |
+                QR_FEATURE(OFFSET_FIRST) | QR_FEATURE(TRY_CAST) | QR_FEATURE(TYPED_LITERALS) |
+                QR_FEATURE(INTERVALS) | QR_FEATURE(KEYED_ARGUMENTS) | QR_FEATURE(ARRAYS) |
+                QR_FEATURE(LAMBDAS) | QR_FEATURE(QUANTIFIERS) | QR_FEATURE(GROUPING_SETS) |
+                QR_FEATURE(LATERAL) | QR_FEATURE(FULL_JOIN) | QR_FEATURE(FILTER) |
+                QR_FEATURE(NULLS_ORDER) | QR_FEATURE(INTEGER_DIVISION) |
                 QR_FEATURE(LOCAL_VIEW_NAMES),
     .name_quote = '"',
     .barrier_limit = "9223372036854775807",
@@ -24,9 +24,9 @@ const qr_dialect qr_dialect_trino = {
     .operators[QR_LEVEL_ZONE] = " at_time_zone ",
     .matchers = " like ",
     .reserved =
-        " alter auto by constraint create cube current_catalog current_path current_role "
+        " alter array auto by constraint create cube current_catalog current_path current_role "
         "current_schema current_user deallocate delete describe drop end escape execute extract "
-        "for grouping insert json_array json_exists json_object json_query json_table "
+        "for grouping insert interval json_array json_exists json_object json_query json_table "
         "json_value like listagg localtime localtimestamp normalize outer prepare recursive "
         "rollup skip table trim uescape unnest ",
     .functions =

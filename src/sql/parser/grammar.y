@@ -76,7 +76,8 @@ static void qr_grammar_error(qr_span *where, qr_parser *parser, const char *mess
 %left IS IS_VALUE
 %left EQUAL FLAT_IN FLAT_LIKE FLAT_BETWEEN
 %left LESS
-%left IN LIKE BETWEEN
+%precedence HIGH_BOUND
+%nonassoc IN LIKE BETWEEN
 %precedence ESCAPE
 %left OTHER LOOSE_SIGN
 %left BIT_AND
@@ -291,7 +292,7 @@ expr
     | expr FLAT_LIKE expr                                      { $$ = FILL($2, $1, $3); }
     | expr LIKE expr ESCAPE expr %prec LIKE                    { $$ = FILL($2, $1, $3, $5); }
     | expr FLAT_LIKE expr ESCAPE expr %prec FLAT_LIKE          { $$ = FILL($2, $1, $3, $5); }
-    | expr BETWEEN expr BETWEEN_AND expr %prec BETWEEN         { $$ = FILL($2, $1, $3, $5); }
+    | expr BETWEEN expr BETWEEN_AND expr %prec HIGH_BOUND      { $$ = FILL($2, $1, $3, $5); }
     | expr FLAT_BETWEEN expr BETWEEN_AND expr %prec FLAT_BETWEEN { $$ = FILL($2, $1, $3, $5); }
     | SIGN expr                 { $$ = FILL($1, $2); }
     | LOOSE_SIGN expr           { $$ = FILL($1, $2); }

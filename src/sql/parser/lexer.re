@@ -158,7 +158,11 @@ static bool scan(lexer *lex)
                                                    : give_first_byte(lex, QR_TOKEN_SYMBOL);
         }
         'u&' ['"] { return give(lex, QR_TOKEN_INVALID, "U& escapes are not supported"); }
-        'x' "'" [0-9a-fA-F]* "'" | 'b' "'" [01]* "'" { return give_raw(lex, QR_TOKEN_BITS); }
+        'x' "'" [0-9a-fA-F]* "'" { return give_raw(lex, QR_TOKEN_BITS); }
+        'b' "'" [01]* "'" {
+            return has(lex, QR_HAS_BIT_STRINGS) ? give_raw(lex, QR_TOKEN_BITS)
+                                                : give_first_byte(lex, QR_TOKEN_WORD);
+        }
 
         ["] {
             return has(lex, QR_HAS_DOUBLE_QUOTE_TEXT)

@@ -1,0 +1,11 @@
+foreach(name cases limits tree)
+  qr_test(${name} SOURCES fixture.c LIBRARIES qr_sql)
+endforeach()
+
+option(QUERENT_FUZZ "Build the SQL fuzzer (needs clang)" OFF)
+if(QUERENT_FUZZ)
+  add_executable(fuzz_sql fuzz.c fixture.c)
+  target_link_libraries(fuzz_sql PRIVATE qr_sql)
+  target_compile_options(qr_sql PRIVATE -fsanitize=fuzzer-no-link)
+  target_link_options(fuzz_sql PRIVATE -fsanitize=fuzzer)
+endif()
