@@ -132,20 +132,31 @@ static bool is_column_type(const checker *c, const char *type)
     return false;
 }
 
+static bool is_listed_type(const checker *c, const char *type)
+{
+    qr_tokens tokens = qr_lex(c->arena, c->dialect, type);
+    for (size_t i = 0; i < tokens.count; i++) {
+        const qr_token *token = &tokens.items[i];
+        /* The n of ROW(n INTEGER). */
+        bool is_field = i && i + 1 < tokens.count && token[1].kind == QR_TOKEN_WORD &&
+                        token[-1].kind == QR_TOKEN_SYMBOL && strchr("(,", *token[-1].text);
+        bool fits = token->kind == QR_TOKEN_WORD
+                        ? qr_word_listed(c->dialect->types, token->text)
+                        : token->kind == QR_TOKEN_NUMBER ||
+                              (token->kind == QR_TOKEN_SYMBOL && *token->text != '.');
+        if (!fits && !is_field)
+            return false;
+    }
+    return true;
+}
+
 /* A cast can look a name up (regclass), list a table's columns, or run a domain's checks. */
 static bool check_type(checker *c, const qr_node *node, const char *type)
 {
     if (!c->dialect->types)
         return true;
-    qr_tokens tokens = qr_lex(c->arena, c->dialect, type);
-    bool listed = true;
-    QR_EACH (token, tokens)
-        listed &= token->kind == QR_TOKEN_WORD
-                      ? qr_word_listed(c->dialect->types, token->text)
-                      : token->kind != QR_TOKEN_QUOTED_NAME && token->kind != QR_TOKEN_STRING &&
-                            !qr_equal(token->text, ".");
     size_t length = strlen(type) - (qr_ends_with(type, "[]") ? 2 : 0);
-    if (listed || is_extra(c, type) || is_column_type(c, qr_copy_bytes(c->arena, type, length)))
+    if (is_listed_type(c, type) || is_extra(c, type) || is_column_type(c, qr_copy_bytes(c->arena, type, length)))
         return true;
     qr_fail_at(c->err, QR_ERR_FUNCTION, node->span, "type %s is not among those allowed in %s",
                type, c->dialect->name);

@@ -104,7 +104,7 @@ void qr_put_name(qr_buffer *out, const qr_dialect *dialect, const char *name)
         put_quoted(out, name, (char[]){dialect->name_quote, '\0'});
 }
 
-/* A quote is always doubled, never escaped, so that no server setting moves a string's end. */
+/* Drivers pin the settings that change what a backslash means. */
 void qr_put_string(qr_buffer *out, const qr_dialect *dialect, const char *text)
 {
     put_quoted(out, text, qr_dialect_has(dialect, QR_HAS_BACKSLASH_ESCAPES) ? "'\\" : "'");

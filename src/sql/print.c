@@ -210,6 +210,7 @@ static void print_source(printer *p, const qr_node *source)
 {
     put_if(p, source, QR_FLAG_LATERAL, "LATERAL ");
     if (source->kind == QR_NODE_TABLE) {
+        print_within(p, "", QR_CHILD(source, QR_FROM_CATALOG), ".");
         print_within(p, "", QR_CHILD(source, QR_FROM_SCHEMA), ".");
         put_name(p, source->text);
     }

@@ -111,6 +111,7 @@ enum {
     QR_FROM_COLUMNS, /* of NAME: new names for its first columns */
     QR_FROM_BODY,    /* DERIVED: a QUERY. TABLE_FUNCTION: a CALL */
     QR_FROM_SCHEMA,  /* TABLE: a NAME */
+    QR_FROM_CATALOG, /* TABLE: a NAME, which the binder removes */
 };
 enum {
     QR_JOIN_LEFT,

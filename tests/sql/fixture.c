@@ -38,6 +38,7 @@ qr_view shop_view(qr_arena *arena, const qr_dialect *dialect)
 {
     qr_schema *schema = QR_NEW(arena, qr_schema);
     schema->dialect = dialect;
+    schema->catalog = "shop";
     QR_PUSH(arena, schema->search_path, "main");
     for (size_t i = 0; i < QR_COUNT(tables); i++) {
         qr_table table = {tables[i].schema, tables[i].name};

@@ -1,7 +1,7 @@
 /* binder.h: what the parts of the binder share.
  *
- * queries.c walks queries and their clauses, sources.c binds FROM, columns.c resolves names in
- * expressions, types.c infers types, and advice.c words the errors.
+ * queries.c walks queries and their clauses, sources.c binds FROM, columns.c and stars.c resolve
+ * names through relations.c, types.c infers types, and advice.c words the errors.
  */
 #pragma once
 

@@ -101,8 +101,22 @@ static bool needs_schema(qr_binder *binder, const qr_scope *scope, const qr_tabl
            find_cte(binder, scope->with, table->name, qr_equal_caseless).has_namesake;
 }
 
+static bool drop_catalog(qr_binder *binder, qr_node *table)
+{
+    qr_node **catalog = &QR_CHILD(table, QR_FROM_CATALOG);
+    if (*catalog && !qr_equal_caseless((*catalog)->text, binder->binding->schema->catalog)) {
+        qr_binder_fail(binder, QR_ERR_NO_TABLE, table, "catalog \"%s\" is out of reach",
+                       (*catalog)->text);
+        return qr_hint(binder->err, "Name a table as table or schema.table.");
+    }
+    *catalog = NULL;
+    return true;
+}
+
 static bool bind_table(qr_binder *binder, const qr_scope *scope, qr_node *node)
 {
+    if (!drop_catalog(binder, node))
+        return false;
     qr_node **schema = &QR_CHILD(node, QR_FROM_SCHEMA);
     qr_same_name *const cte_ways[] = {qr_binder_same_name(binder), qr_equal_caseless};
     qr_same_name *const table_ways[] = {qr_equal, qr_equal_caseless};
@@ -186,7 +200,7 @@ static bool bind_source(qr_binder *binder, qr_scope *scope, qr_node *node)
     if (scope->sources.count == QR_MAX_FROM_ITEMS)
         return qr_binder_fail(binder, QR_ERR_LIMIT, node, "FROM has more than %d tables",
                               QR_MAX_FROM_ITEMS);
-    qr_from_item source = {node};
+    qr_from_item source = {.node = node};
     if (!(node->kind == QR_NODE_TABLE     ? bind_table(binder, scope, node)
           : node->kind == QR_NODE_DERIVED ? bind_derived(binder, scope, node)
                                           : bind_table_function(binder, scope, &source)))

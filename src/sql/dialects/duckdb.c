@@ -102,7 +102,7 @@ const qr_dialect qr_dialect_duckdb = {
     .window_functions = " rank_dense ",
     .types = " bigint bit blob bool boolean bpchar bytea char character date datetime dec decimal "
              "double float float4 float8 hugeint int int1 int16 int2 int32 int4 int64 int8 integer "
-             "interval json long map numeric precision real short signed smallint string text time "
+             "interval json long map numeric precision real short signed smallint string struct text time "
              "timestamp timestamp_ms timestamp_ns timestamp_s timestamptz timetz tinyint ubigint "
              "uhugeint uinteger usmallint utinyint uuid varchar varying with without zone ",
     .collations = " binary c nfc noaccent nocase posix ",

@@ -115,14 +115,14 @@ static void limit_parts(qr_parser *parser, const qr_node *path, size_t most)
     if (part(path, most))
         qr_parser_fail(
             parser, QR_ERR_NO_TABLE, path->span,
-            "a table is named as table or schema.table; other databases are out of reach");
+            "this name has too many parts");
 }
 
 qr_node *qr_build_table(qr_parser *parser, qr_node *path, qr_node *alias, qr_node *columns)
 {
-    limit_parts(parser, path, 2);
+    limit_parts(parser, path, 3);
     qr_node *table = qr_build(parser, QR_NODE(parser->arena, QR_NODE_TABLE, part(path, 0)->text,
-                                              alias, columns, NULL, part(path, 1)));
+                                              alias, columns, NULL, part(path, 1), part(path, 2)));
     table->span.start = path->span.start;
     return table;
 }

@@ -312,7 +312,6 @@ atom
     | INTERVAL expr UNIT                     { $$ = qr_build_interval(parser, $2, $3); }
     | EXISTS subquery                        { $$ = NODE(EXISTS, NULL, $2); }
     | CASE any_expr whens otherwise END      { $$ = NODE(CASE, NULL, $2, $3, $4); }
-    | CAST '(' expr AS type ')'              { $$ = flagged(NODE(CAST, $5->text, $3), $1->flags); }
     | CONVERT '(' expr ',' type ')'          { $$ = NODE(CAST, $5->text, $3); }
     | CONVERT '(' expr USING type ')'
       { $$ = NODE(CALL, "CONVERT", NODE(LIST, NULL, $3, NODE(KEYED, "USING", $5))); }
@@ -331,6 +330,7 @@ closed
     : '(' expr ')'                       { $$ = $2; }
     | subquery %prec SHORTEST
     | call
+    | CAST '(' expr AS type ')'          { $$ = flagged(NODE(CAST, $5->text, $3), $1->flags); }
     | atom '[' expr ']'                  { $$ = NODE(SUBSCRIPT, NULL, $1, $3); }
     | atom '[' any_expr ':' any_expr ']' { $$ = NODE(SUBSCRIPT, NULL, $1, $3, $5); }
     | closed '.' NAME                    { $$ = NODE(FIELD, $3->text, $1); }
@@ -353,7 +353,7 @@ type
     : type_name %prec SHORTEST
     | type_name '(' type_arguments ')' { $$ = qr_build_type(parser, $1, "(", $3, ")"); }
     | type TYPE_SUFFIX                 { $$ = qr_build_type(parser, $1, " ", $2, ""); }
-    | type CHARSET NAME { $$ = qr_build_type(parser, $1, " CHARACTER SET ", qr_build_spelling(parser, APPEND(NULL, $3)), ""); }
+    | type CHARSET spelled_name        { $$ = qr_build_type(parser, $1, " CHARACTER SET ", $3, ""); }
     | type '[' ']'                     { $$ = qr_build_type(parser, $1, "[]", NULL, ""); }
     ;
 type_name: TYPE_NAME | path %prec SHORTEST { $$ = qr_build_spelling(parser, $1); } ;
@@ -361,7 +361,12 @@ type_arguments
     : type_argument
     | type_arguments ',' type_argument { $$ = qr_build_type(parser, $1, ", ", $3, ""); }
     ;
-type_argument: NUMBER | type ;
+type_argument
+    : NUMBER
+    | type
+    | spelled_name type { $$ = qr_build_type(parser, $1, " ", $2, ""); }
+    ;
+spelled_name: NAME { $$ = qr_build_spelling(parser, APPEND(NULL, $1)); } ;
 
 /* Calls. */
 

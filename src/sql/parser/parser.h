@@ -85,7 +85,7 @@ qr_node *qr_build_call(qr_parser *parser, qr_node *path, qr_node *call);
 qr_node *qr_build_within_group(qr_parser *parser, qr_node *call, qr_node *order);
 qr_node *qr_build_lambda(qr_parser *parser, qr_node *parameters, qr_node *body);
 qr_node *qr_build_interval(qr_parser *parser, qr_node *amount, qr_node *unit);
-/* A WORD that holds the path as SQL, and one that holds the parts joined. */
+/* A WORD that holds the path as it was written, and one that holds these texts joined. */
 qr_node *qr_build_spelling(qr_parser *parser, qr_node *path);
 qr_node *qr_build_type(qr_parser *parser, const qr_node *type, const char *between,
                        const qr_node *more, const char *after);
