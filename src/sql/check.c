@@ -156,7 +156,8 @@ static bool check_type(checker *c, const qr_node *node, const char *type)
     if (!c->dialect->types)
         return true;
     size_t length = strlen(type) - (qr_ends_with(type, "[]") ? 2 : 0);
-    if (is_listed_type(c, type) || is_extra(c, type) || is_column_type(c, qr_copy_bytes(c->arena, type, length)))
+    if (is_listed_type(c, type) || is_extra(c, type) ||
+        is_column_type(c, qr_copy_bytes(c->arena, type, length)))
         return true;
     qr_fail_at(c->err, QR_ERR_FUNCTION, node->span, "type %s is not among those allowed in %s",
                type, c->dialect->name);
@@ -206,6 +207,8 @@ static bool check_node(checker *c, const qr_node *node)
         return check_call(c, node);
     case QR_NODE_CAST:
         return check_type(c, node, node->text);
+    case QR_NODE_NAME:
+        return !node->children.count || check_type(c, node, QR_CHILD(node, 0)->text);
     case QR_NODE_KEYED:
         return !qr_equal(node->text, "USING") || check_type(c, node, QR_CHILD(node, 0)->text);
     case QR_NODE_LIKE:

@@ -451,6 +451,7 @@ static void print(printer *p, const qr_node *node)
         break;
     case QR_NODE_NAME:
         put_name(p, node->text);
+        print_within(p, " ", first, "");
         break;
     case QR_NODE_VERBATIM:
     case QR_NODE_NUMBER:

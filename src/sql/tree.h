@@ -11,7 +11,7 @@
 
 typedef enum {
     QR_NODE_LIST,     /* [item...] */
-    QR_NODE_NAME,     /* text */
+    QR_NODE_NAME,     /* text; a table function's column may have its type as a WORD child */
     QR_NODE_VERBATIM, /* text: SQL printed earlier, to print as it is; never parsed or bound */
 
     /* Queries. Wherever a whole query stands (the root, a subquery, a CTE), the node is a QUERY. */

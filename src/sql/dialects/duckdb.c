@@ -100,11 +100,12 @@ const qr_dialect qr_dialect_duckdb = {
         "regr_sxx regr_sxy regr_syy reservoir_quantile sem skewness stddev stddev_pop "
         "stddev_samp string_agg var_pop var_samp variance wavg weighted_avg ",
     .window_functions = " rank_dense ",
-    .types = " bigint bit blob bool boolean bpchar bytea char character date datetime dec decimal "
-             "double float float4 float8 hugeint int int1 int16 int2 int32 int4 int64 int8 integer "
-             "interval json long map numeric precision real short signed smallint string struct text time "
-             "timestamp timestamp_ms timestamp_ns timestamp_s timestamptz timetz tinyint ubigint "
-             "uhugeint uinteger usmallint utinyint uuid varchar varying with without zone ",
+    .types =
+        " bigint bit blob bool boolean bpchar bytea char character date datetime dec decimal "
+        "double float float4 float8 hugeint int int1 int16 int2 int32 int4 int64 int8 integer "
+        "interval json long map numeric precision real short signed smallint string struct text "
+        "time timestamp timestamp_ms timestamp_ns timestamp_s timestamptz timetz tinyint "
+        "ubigint uhugeint uinteger usmallint utinyint uuid varchar varying with without zone ",
     .collations = " binary c nfc noaccent nocase posix ",
     .table_functions = table_functions,
 };

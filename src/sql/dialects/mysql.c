@@ -41,22 +41,20 @@ const qr_dialect qr_dialect_mysql = {
         "integer interval io_after_gtids io_before_gtids iterate json_table key keys kill lag "
         "last_value lead leading leave like linear lines load localtime localtimestamp lock "
         "long longblob longtext loop low_priority manual master_bind master_demote_to_replica "
-        "master_demote_to_slave "
-        ""
-        "master_ssl_verify_server_cert match maxvalue mediumblob mediumint mediumtext middleint "
-        "minute_microsecond minute_second mod modifies no_write_to_binlog nth_value ntile "
-        "numeric of offset optimize optimizer_costs option optionally out outer outfile over "
-        "page_checksum parallel parse_vcol_expr partition percent_rank portion precision "
-        "primary procedure purge qualify range rank read read_write reads real recursive "
-        "ref_system_id references regexp release rename repeat replace require resignal "
-        "restrict return returning revoke rlike rollup row row_number rownum rows schema schemas "
-        "second_microsecond sensitive separator set show signal smallint some spatial specific "
-        "sql sql_big_result sql_buffer_result sql_cache sql_calc_found_rows sql_no_cache "
-        "sql_small_result sqlexception sqlstate sqlwarning ssl starting stats_auto_recalc "
-        "stats_persistent stats_sample_pages stored straight_join system table tablesample "
-        "terminated tinyblob tinyint tinytext to trailing trigger undo unique unlock unsigned "
-        "update usage use utc_date utc_time utc_timestamp varbinary varchar varcharacter "
-        "varying virtual while window write xor year_month zerofill ",
+        "master_demote_to_slave master_ssl_verify_server_cert match maxvalue mediumblob "
+        "mediumint mediumtext middleint minute_microsecond minute_second mod modifies "
+        "no_write_to_binlog nth_value ntile numeric of offset optimize optimizer_costs option "
+        "optionally out outer outfile over page_checksum parallel parse_vcol_expr partition "
+        "percent_rank portion precision primary procedure purge qualify range rank read "
+        "read_write reads real recursive ref_system_id references regexp release rename repeat "
+        "replace require resignal restrict return returning revoke rlike rollup row row_number "
+        "rownum rows schema schemas second_microsecond sensitive separator set show signal "
+        "smallint some spatial specific sql sql_big_result sql_buffer_result sql_cache "
+        "sql_calc_found_rows sql_no_cache sql_small_result sqlexception sqlstate sqlwarning ssl "
+        "starting stats_auto_recalc stats_persistent stats_sample_pages stored straight_join "
+        "system table tablesample terminated tinyblob tinyint tinytext to trailing trigger undo "
+        "unique unlock unsigned update usage use utc_date utc_time utc_timestamp varbinary "
+        "varchar varcharacter varying virtual while window write xor year_month zerofill ",
     .functions =
         " adddate addtime ascii bin bin_to_uuid bit_count bit_length char char_length "
         "character_length chr conv convert convert_tz cot crc32 curdate curtime date date_add "
@@ -82,8 +80,8 @@ const qr_dialect qr_dialect_mysql = {
         " any_value bit_and bit_or bit_xor group_concat json_arrayagg json_objectagg std stddev "
         "stddev_pop stddev_samp var_pop var_samp variance ",
     .window_functions = " median percentile_cont percentile_disc ",
-    .types = " ascii binary char character charset date datetime dec decimal double float int "
-             "integer json nchar "
-             "precision real signed time unsigned utf8 utf8mb3 utf8mb4 varchar year ",
+    .types =
+        " ascii binary char character charset date datetime dec decimal double float int integer "
+        "json nchar precision real signed time unsigned utf8 utf8mb3 utf8mb4 varchar year ",
     .table_functions = table_functions,
 };

@@ -19,6 +19,10 @@ static const qr_table_function table_functions[] = {
     {"jsonb_each_text", "key value"},
     {"jsonb_array_elements", "value"},
     {"jsonb_array_elements_text", "value"},
+    {"json_to_record", ""},
+    {"json_to_recordset", ""},
+    {"jsonb_to_record", ""},
+    {"jsonb_to_recordset", ""},
     {NULL},
 };
 
@@ -87,7 +91,7 @@ const qr_dialect qr_dialect_postgres = {
         "to_date to_hex to_json to_jsonb to_number to_timestamp to_tsquery to_tsvector "
         "transaction_timestamp translate trim_array trim_scale trunc ts_headline ts_rank "
         "ts_rank_cd tsrange tstzrange tsvector_to_array unaccent unistr unnest upper_inc "
-        "upper_inf websearch_to_tsquery width width_bucket word_similarity ",
+        "upper_inf websearch_to_tsquery width width_bucket word_similarity xpath xpath_exists ",
     .aggregates =
         " any_value array_agg bit_and bit_or bit_xor bool_and bool_or corr covar_pop covar_samp "
         "every json_agg json_object_agg jsonb_agg jsonb_object_agg mode percentile_cont "

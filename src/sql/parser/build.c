@@ -113,9 +113,7 @@ static qr_node *part(const qr_node *path, size_t back)
 static void limit_parts(qr_parser *parser, const qr_node *path, size_t most)
 {
     if (part(path, most))
-        qr_parser_fail(
-            parser, QR_ERR_NO_TABLE, path->span,
-            "this name has too many parts");
+        qr_parser_fail(parser, QR_ERR_NO_TABLE, path->span, "this name has too many parts");
 }
 
 qr_node *qr_build_table(qr_parser *parser, qr_node *path, qr_node *alias, qr_node *columns)

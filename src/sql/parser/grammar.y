@@ -250,6 +250,11 @@ computed
     | subquery given_alias columns { $$ = NODE(DERIVED, NULL, $2, $3, $1); }
     | table_function
     | table_function given_alias columns { $$ = FILL($1, $2, $3); }
+    | table_function given_alias '(' definitions ')' { $$ = FILL($1, $2, $4); }
+    ;
+definitions
+    : NAME type                 { $$ = APPEND(NULL, FILL($1, $2)); }
+    | definitions ',' NAME type { $$ = APPEND($1, FILL($3, $4)); }
     ;
 table_function
     : plain_call            { $$ = NODE(TABLE_FUNCTION, NULL, NULL, NULL, $1); }

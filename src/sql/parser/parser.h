@@ -39,9 +39,9 @@ typedef struct {
     int terminal;
     enum {
         QR_ANYWHERE,
-        QR_PREFIX, /* where an operand may start */
-        QR_INFIX,  /* after an operand */
-        QR_IN_TYPE,
+        QR_PREFIX,       /* where an operand may start */
+        QR_INFIX,        /* after an operand */
+        QR_EVEN_AS_NAME, /* anywhere, and where only a name is expected too */
     } place;
     qr_node_kind kind; /* of the terminal's node; LIST when it needs none */
     const char *text;  /* of that node, when it is not `words` */

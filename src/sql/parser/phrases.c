@@ -76,7 +76,7 @@ static const qr_phrase *const phrases['Z' - 'A' + 1] = {
         KEY("BOTH FROM", QR_PREFIX, " trim "),
         KEY("BOTH", QR_PREFIX, " trim "),
         {"BINARY", T_SIGN, QR_PREFIX, QR_NODE_UNARY, MYSQL_ONLY},
-        {"BIT VARYING", T_TYPE_NAME, QR_IN_TYPE, QR_NODE_WORD}),
+        {"BIT VARYING", T_TYPE_NAME, QR_EVEN_AS_NAME, QR_NODE_WORD}),
     LETTER('C',
         {"CASE", T_CASE, QR_PREFIX},
         {"CAST", T_CAST, QR_PREFIX, QR_NODE_WORD, .before = "("},
@@ -85,7 +85,7 @@ static const qr_phrase *const phrases['Z' - 'A' + 1] = {
         JOIN("CROSS JOIN", QR_FLAG_CROSS),
         {"CUBE", T_GROUPS, QR_PREFIX, QR_NODE_WORD, .before = "("},
         IN_WINDOW("CURRENT ROW", T_EDGE, QR_PREFIX, QR_NODE_BOUND),
-        {"CHARACTER VARYING", T_TYPE_NAME, QR_IN_TYPE, QR_NODE_WORD},
+        {"CHARACTER VARYING", T_TYPE_NAME, QR_EVEN_AS_NAME, QR_NODE_WORD},
         {"CHARACTER SET", T_CHARSET, QR_INFIX, .inside = " cast convert "},
         {"CHARSET", T_CHARSET, QR_INFIX, .inside = " cast convert "}),
     LETTER('D',
@@ -93,7 +93,7 @@ static const qr_phrase *const phrases['Z' - 'A' + 1] = {
         {"DISTINCT ON", T_DISTINCT_ON, QR_PREFIX},
         {"DISTINCT", T_DISTINCT, QR_PREFIX, FLAGGED(QR_FLAG_DISTINCT)},
         {"DIV", T_MULTIPLY, QR_INFIX, QR_NODE_BINARY, MYSQL_ONLY},
-        {"DOUBLE PRECISION", T_TYPE_NAME, QR_IN_TYPE, QR_NODE_WORD},
+        {"DOUBLE PRECISION", T_TYPE_NAME, QR_EVEN_AS_NAME, QR_NODE_WORD},
         TYPED("DATE"), TYPED("DECIMAL"), TYPED("DOUBLE")),
     LETTER('E',
         {"ELSE", T_ELSE},
@@ -223,8 +223,8 @@ static const qr_phrase *const phrases['Z' - 'A' + 1] = {
         {"SOUNDS LIKE", T_LIKE, QR_INFIX, QR_NODE_LIKE},
         {"SEMI JOIN", T_JOIN, QR_INFIX, QR_NODE_JOIN, NULL, QR_FLAG_SEMI, FRIENDLY},
         {"STRAIGHT_JOIN", T_JOIN, QR_INFIX, QR_NODE_JOIN, MYSQL_ONLY},
-        {"SIGNED INTEGER", T_TYPE_NAME, QR_IN_TYPE, QR_NODE_WORD},
-        {"SIGNED INT", T_TYPE_NAME, QR_IN_TYPE, QR_NODE_WORD}),
+        {"SIGNED INTEGER", T_TYPE_NAME, QR_EVEN_AS_NAME, QR_NODE_WORD},
+        {"SIGNED INT", T_TYPE_NAME, QR_EVEN_AS_NAME, QR_NODE_WORD}),
     LETTER('T',
         {"THEN", T_THEN},
         {"TRUE", T_CONSTANT, QR_PREFIX, QR_NODE_BOOLEAN},
@@ -242,8 +242,8 @@ static const qr_phrase *const phrases['Z' - 'A' + 1] = {
         {"USING", T_USING},
         IN_WINDOW("UNBOUNDED PRECEDING", T_EDGE, QR_PREFIX, QR_NODE_BOUND),
         IN_WINDOW("UNBOUNDED FOLLOWING", T_EDGE, QR_PREFIX, QR_NODE_BOUND),
-        {"UNSIGNED INTEGER", T_TYPE_NAME, QR_IN_TYPE, QR_NODE_WORD},
-        {"UNSIGNED INT", T_TYPE_NAME, QR_IN_TYPE, QR_NODE_WORD},
+        {"UNSIGNED INTEGER", T_TYPE_NAME, QR_EVEN_AS_NAME, QR_NODE_WORD},
+        {"UNSIGNED INT", T_TYPE_NAME, QR_EVEN_AS_NAME, QR_NODE_WORD},
         TYPED("UUID")),
     LETTER('V',
         {"VALUES", T_VALUES, QR_ANYWHERE, .before = "("},
@@ -293,8 +293,8 @@ static bool is_placed(const qr_parser *parser, const qr_phrase *phrase, bool nam
         return false;
     if (phrase->inside && !qr_word_listed(phrase->inside, nest->opener))
         return false;
-    if (name_expected)
-        return phrase->place == QR_IN_TYPE;
+    if (name_expected || phrase->place == QR_EVEN_AS_NAME)
+        return phrase->place == QR_EVEN_AS_NAME;
     return phrase->place == QR_ANYWHERE ||
            phrase->place == (parser->after_operand ? QR_INFIX : QR_PREFIX);
 }
