@@ -11,7 +11,7 @@
 
 typedef struct {
     qr_arena *arena;
-    const char *path;
+    const char *path, *text;
     yaml_parser_t parser;
     yaml_event_t event;
     qr_map anchors;
@@ -41,9 +41,13 @@ static bool advance(reader *file, qr_error *err)
         qr_out_of_memory();
     file->event.start_mark =
         file->parser.error == YAML_READER_ERROR ? file->parser.mark : file->parser.problem_mark;
-    return refuse(file, qr_format(file->arena, "not valid YAML: %s", file->parser.problem),
-                  "Indent with spaces, and put quotes around a value that holds \": \" or braces, "
-                  "or starts with a symbol.",
+    const char *hint =
+        strstr(file->text, "\u00a0")
+            ? "The file holds no-break spaces, as pasted text often does. Retype them as plain "
+              "ones."
+            : "Indent with spaces, and put quotes around a value that holds \": \" or braces, "
+              "or starts with a symbol.";
+    return refuse(file, qr_format(file->arena, "not valid YAML: %s", file->parser.problem), hint,
                   err);
 }
 
@@ -170,7 +174,7 @@ bool qr_yaml_read(qr_arena *arena, const char *path, size_t max_bytes, qr_yaml *
     if (!qr_file_read_text(arena, path, max_bytes, &text, err))
         return false;
     reader *file = QR_NEW(arena, reader);
-    *file = (reader){.arena = arena, .path = path};
+    *file = (reader){.arena = arena, .path = path, .text = text};
     if (!yaml_parser_initialize(&file->parser))
         qr_out_of_memory();
     qr_arena_defer(arena, close_reader, file);

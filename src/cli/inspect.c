@@ -11,10 +11,10 @@ static const char *key_text(qr_arena *arena, const json_t *column)
         QR_PUSH(arena, parts, "primary");
     if (json_is_object(parent))
         QR_PUSH(arena, parts,
-                qr_format(arena, "-> %s.%s%s", qr_json_text(parent, "table"),
+                qr_format(arena, "references %s.%s%s", qr_json_text(parent, "table"),
                           qr_json_text(parent, "column"),
                           json_is_true(json_object_get(parent, "inferred")) ? " (inferred)" : ""));
-    return qr_join(arena, parts, " ");
+    return qr_join(arena, parts, ", ");
 }
 
 static bool has_several_schemas(const json_t *tables)

@@ -71,16 +71,14 @@ static void show_sql(const qr_screen *screen, const char *sql)
     putc('\n', screen->file);
 }
 
-/*   line 1, column 8: SELECT totl FROM invoices
- *                            ^^^^ */
+/*   line 1: SELECT totl FROM invoices
+ *                  ^^^^ */
 static void show_position(const char *sql, qr_span where)
 {
-    size_t line = 1, column = 1, from = 0;
+    size_t line = 1, from = 0;
     for (size_t at = 0; at < where.start; at++) {
-        column += (sql[at] & 0xC0) != 0x80;
         if (sql[at] == '\n') {
             line++;
-            column = 1;
             from = at + 1;
         }
     }
@@ -88,7 +86,7 @@ static void show_position(const char *sql, qr_span where)
         from += qr_utf8_prefix(sql + from, where.start - from - EXCERPT_BYTES);
     const char *fault = sql + where.start;
     size_t rest = QR_MIN(strcspn(fault, "\r\n"), qr_utf8_prefix(fault, EXCERPT_BYTES));
-    size_t indent = fprintf(stderr, "  line %zu, column %zu: ", line, column);
+    size_t indent = fprintf(stderr, "  line %zu: ", line);
     indent += qr_screen_print_within(stderr, sql + from, where.start - from, SIZE_MAX);
     qr_screen_print_within(stderr, fault, rest, SIZE_MAX);
     size_t marks = qr_screen_width(fault, QR_MIN(where.end - where.start, rest), SIZE_MAX);

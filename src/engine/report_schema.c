@@ -14,12 +14,14 @@ static bool has_name(qr_strings names, const char *name, size_t *at)
     return false;
 }
 
-/* Declared keys come before inferred ones. */
-static json_t *reference_json(qr_arena *arena, const qr_table *table, const qr_column *column)
+/* Declared keys come before inferred ones. A key to a table that is left out is not shown. */
+static json_t *reference_json(qr_arena *arena, const qr_schema *schema, const qr_table *table,
+                              const qr_column *column)
 {
     size_t at;
     QR_EACH (key, table->foreign_keys)
-        if (has_name(key->columns, column->name, &at))
+        if (has_name(key->columns, column->name, &at) &&
+            qr_schema_table(schema, key->parent_schema, key->parent_table))
             return qr_json_keep(arena,
                                 json_pack("{sO sO sO sb}", "schema",
                                           qr_json_string(arena, key->parent_schema), "table",
@@ -29,24 +31,25 @@ static json_t *reference_json(qr_arena *arena, const qr_table *table, const qr_c
     return json_null();
 }
 
-static json_t *column_json(qr_arena *arena, const qr_table *table, const qr_column *column)
+static json_t *column_json(qr_arena *arena, const qr_schema *schema, const qr_table *table,
+                           const qr_column *column)
 {
     size_t at;
     return json_pack("{sO ss sO sb sb sO sO}", "name", qr_json_string(arena, column->name), "type",
                      qr_type_name(column->type), "declared_type",
                      qr_json_string(arena, column->declared_type), "nullable", !column->not_null,
                      "primary_key", has_name(table->primary_key, column->name, &at), "references",
-                     reference_json(arena, table, column), "comment",
+                     reference_json(arena, schema, table, column), "comment",
                      qr_json_string(arena, column->comment));
 }
 
-static json_t *table_json(qr_arena *arena, const qr_table *table)
+static json_t *table_json(qr_arena *arena, const qr_schema *schema, const qr_table *table)
 {
     static const char *const kinds[] = {
         [QR_TABLE] = "table", [QR_VIEW] = "view", [QR_MATERIALISED_VIEW] = "materialised view"};
     json_t *columns = qr_json_keep(arena, json_array());
     QR_EACH (column, table->columns)
-        qr_json_append(columns, column_json(arena, table, column));
+        qr_json_append(columns, column_json(arena, schema, table, column));
     return json_pack("{sO sO ss sO sO}", "schema", qr_json_string(arena, table->schema), "name",
                      qr_json_string(arena, table->name), "kind", kinds[table->kind], "comment",
                      qr_json_string(arena, table->comment), "columns", columns);
@@ -78,7 +81,7 @@ bool qr_report_schema(qr_engine *engine, qr_arena *arena, const qr_request *requ
         return false;
     json_t *list = qr_json_keep(arena, json_array());
     QR_EACH (table, tables)
-        qr_json_append(list, table_json(arena, *table));
+        qr_json_append(list, table_json(arena, source.view->schema, *table));
     *report = qr_json_keep(arena, json_pack("{sO ss sO}", "database",
                                             qr_json_string(arena, source.name), "dialect",
                                             source.view->schema->dialect->name, "tables", list));
