@@ -1,10 +1,13 @@
 /* settings.c: the table of settings, and values checked against it. */
 #include "base/settings.h"
 
+#include "base/files.h"
+
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 const qr_setting qr_setting_table[] = {
     {"model", QR_SETTING_TEXT, NULL, "The model that writes SQL, in any form that --model takes."},
@@ -17,7 +20,7 @@ const qr_setting qr_setting_table[] = {
      .most = 86400},
     {"schema_check_seconds", QR_SETTING_NUMBER, "30",
      "How often a running querent reads a server's schema again.", .least = 0.001},
-    {"time_zone", QR_SETTING_TEXT, NULL,
+    {"time_zone", QR_SETTING_ZONE, NULL,
      "The zone of connections and of \"today\", such as Europe/Paris."},
     {"week_start", QR_SETTING_CHOICE, "monday", "The first day of a week.",
      "monday|tuesday|wednesday|thursday|friday|saturday|sunday"},
@@ -112,6 +115,16 @@ static const char *as_number(const qr_setting *setting, const char *word)
     return valid ? word : NULL;
 }
 
+/* The C library takes a zone that it does not know for UTC, and says nothing. */
+static const char *as_zone(qr_arena *arena, const char *name)
+{
+    const char *folder = qr_env("TZDIR") ? qr_env("TZDIR") : "/usr/share/zoneinfo";
+    struct stat file;
+    bool known = !strchr(name, '.') && stat(qr_format(arena, "%s/%s", folder, name), &file) == 0 &&
+                 S_ISREG(file.st_mode);
+    return known || !*name ? name : NULL;
+}
+
 static const char *checked(qr_arena *arena, const qr_setting *setting, const char *text)
 {
     const char *word = qr_lower(arena, qr_trim(arena, text));
@@ -123,6 +136,8 @@ static const char *checked(qr_arena *arena, const qr_setting *setting, const cha
     case QR_SETTING_INTEGER:
     case QR_SETTING_NUMBER:
         return as_number(setting, word);
+    case QR_SETTING_ZONE:
+        return as_zone(arena, text);
     case QR_SETTING_TEXT:
     case QR_SETTING_LIST:
         break;
@@ -136,6 +151,8 @@ static const char *expectation(qr_arena *arena, const qr_setting *setting)
         return qr_format(arena, "one of %s", setting->choices);
     if (setting->type == QR_SETTING_FLAG)
         return "true or false";
+    if (setting->type == QR_SETTING_ZONE)
+        return "the exact name of a time zone";
     const char *kind = setting->type == QR_SETTING_INTEGER ? "a whole number" : "a number";
     return setting->most
                ? qr_format(arena, "%s from %.15g to %.15g", kind, setting->least, setting->most)

@@ -50,6 +50,7 @@ typedef enum {
     QR_SETTING_FLAG,
     QR_SETTING_INTEGER,
     QR_SETTING_NUMBER,
+    QR_SETTING_ZONE,
     QR_SETTING_LIST,
 } qr_setting_type;
 

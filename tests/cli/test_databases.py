@@ -15,7 +15,7 @@ def names(q):
 
 def test_the_sample_runs_up_to_today_and_is_made_once_a_day(q):
     def today():
-        return str(datetime.datetime.now(datetime.timezone.utc).date())
+        return str(datetime.datetime.now(datetime.UTC).date())
 
     before = today()
     assert q.rows("SELECT max(order_date) FROM orders")[0][0] in (before, today())

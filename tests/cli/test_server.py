@@ -27,7 +27,8 @@ def database():
     psql(
         name,
         """CREATE TABLE item (price numeric, ratio float8, tags int[], extra json, sold bool);
-           INSERT INTO item VALUES (12345678901234567890.10, 'NaN', '{1,NULL}', E'{"a":\\n1.50}', true);
+           INSERT INTO item
+           VALUES (12345678901234567890.10, 'NaN', '{1,NULL}', E'{"a":\\n1.50}', true);
            CREATE SCHEMA other; CREATE TABLE other.thing (a int)""",
     )
     yield name

@@ -37,6 +37,8 @@ def test_the_command_line_wins_over_a_database_and_that_over_the_rest(q):
         ("ask: {effort: low}\nask.effort: high", 2, "twice"),
         ("timeout: 5\ntimeout: 6", 2, "twice"),
         ("timeout: soon", 1, "a number"),
+        ("time_zone: Europe/Pariss", 1, "time zone"),
+        ("time_zone: Europe/Paris\nweek_start: 1", 2, "monday"),
         ("timeout: [1]", 1, "one value"),
         ("ask:\n  share_values: nope", 2, "true or false"),
         ("roles: {}", 1, "one database"),
