@@ -15,7 +15,8 @@ HR = """
 CREATE TABLE Employee (Id INTEGER PRIMARY KEY, Name TEXT, Department TEXT, Salary INTEGER);
 CREATE TABLE Review (Id INTEGER PRIMARY KEY, EmployeeId INTEGER REFERENCES Employee, Grade TEXT);
 CREATE TABLE Payroll (Id INTEGER PRIMARY KEY, Amount INTEGER);
-INSERT INTO Employee VALUES (1, 'Ada', 'Sales', 100), (2, 'Bo', 'Legal', 200), (3, 'Cy', 'Sales', 300);
+INSERT INTO Employee
+VALUES (1, 'Ada', 'Sales', 100), (2, 'Bo', 'Legal', 200), (3, 'Cy', 'Sales', 300);
 INSERT INTO Review VALUES (1, 1, 'good'), (2, 2, 'poor');
 """
 
