@@ -70,6 +70,7 @@ typedef enum {
     QR_HAS_INDEXES,           /* and converts a literal to its column's type before reading rows */
     QR_HAS_CTE_HINTS,         /* [NOT] MATERIALIZED */
     QR_HAS_CORRELATED_FROM,   /* a subquery in FROM may read the rows of outer queries */
+    QR_HAS_FRAGILE_CTES,      /* a CTE cannot stand everywhere that a table can */
     QR_HAS_HASHED_SUBQUERIES, /* a correlated EXISTS or IN can run as a join */
 } qr_feature;
 #define QR_FEATURE(name) ((uint64_t)1 << QR_HAS_##name)

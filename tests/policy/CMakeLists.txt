@@ -2,6 +2,8 @@ add_library(test_engines STATIC engines.c ../files/fixture.c)
 target_link_libraries(test_engines PUBLIC test_loaders)
 
 
+qr_test(view LIBRARIES test_engines)
+
 add_executable(test_policy_cases cases_test.c)
 add_executable(test_policy_property property_test.c company.c generate.c)
 target_link_libraries(test_policy_cases PRIVATE test_engines)
@@ -15,7 +17,7 @@ function(policy_tests engine label)
   set_tests_properties(policy.cases.${engine} policy.property.${engine} PROPERTIES LABELS "${label}")
 endfunction()
 
-policy_tests(sqlite "" barrier.txt indexes.txt rules.txt)
+policy_tests(sqlite "" barrier.txt indexes.txt lint.txt rules.txt)
 policy_tests(postgres "" barrier.txt indexes.txt postgres.txt)
 policy_tests(mysql "" barrier.txt indexes.txt mysql.txt)
 policy_tests(duckdb "" barrier.txt)

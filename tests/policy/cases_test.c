@@ -7,6 +7,7 @@
  * checked by the lines after it. An indented line continues the one before.
  */
 #include "policy/engines.h"
+#include "sql/print.h"
 
 #include <regex.h>
 #include <stdio.h>
@@ -103,14 +104,28 @@ static void check_never_says(runner *r, const char *word)
     expect(r, !r->ok && !strcasestr(failure(r), word), "no such word", failure(r));
 }
 
+static void check_warnings(runner *r, const char *expected)
+{
+    static const char *const kinds[] = {
+        [QR_WARN_QUOTED_STRING] = "quoted string",       [QR_WARN_FAN_OUT] = "fan-out",
+        [QR_WARN_CROSS_JOIN] = "no condition",           [QR_WARN_EQUALS_NULL] = "equals null",
+        [QR_WARN_INTEGER_DIVISION] = "integer division", [QR_WARN_NOT_IN_NULLABLE] = "not in",
+    };
+    qr_strings found = {0};
+    QR_EACH (warning, r->query.warnings)
+        QR_PUSH(r->arena, found,
+                qr_format(r->arena, "%s: %s", kinds[warning->kind],
+                          qr_print(r->arena, r->base->schema.dialect, warning->node)));
+    expect_text(r, expected,
+                !r->ok        ? failure(r)
+                : found.count ? qr_join(r->arena, found, "; ")
+                              : "nothing");
+}
+
 static bool scans(runner *r, const char *sql, const char **plan)
 {
-    qr_result result;
     regex_t full_scan;
-    assert_ok(qr_db_query(r->base->db, r->arena, qr_format(r->arena, "%s %s", r->on->explain, sql),
-                          (qr_limits){0}, &result, &r->err),
-              r->err);
-    *plan = qr_join(r->arena, result_lines(r->arena, &result), "\n");
+    *plan = r->on->plan(r->f, r->base, sql);
     assert_int_equal(regcomp(&full_scan, r->on->full_scan, REG_EXTENDED | REG_NEWLINE), 0);
     bool found = regexec(&full_scan, *plan, 0, NULL, 0) == 0;
     regfree(&full_scan);
@@ -220,7 +235,7 @@ static void obey(runner *r, const char *line)
         {"hide:", add_hidden},       {"show:", add_shown},    {"function:", add_function},
         {"set:", set_attribute},     {"sql:", run},           {"gives:", check_rows},
         {"columns:", check_columns}, {"error:", check_error}, {"never says:", check_never_says},
-        {"plan:", check_plan},       {"table:", check_table},
+        {"plan:", check_plan},       {"table:", check_table}, {"warns:", check_warnings},
     };
     for (size_t i = 0; i < QR_COUNT(commands); i++)
         if (qr_starts_with(line, commands[i].prefix)) {

@@ -30,6 +30,14 @@ static const char *create_sqlite(fixture *f, const char *name, qr_strings statem
     return path;
 }
 
+static const char *plan_sqlite(fixture *f, const database *base, const char *sql)
+{
+    qr_result result;
+    sql = qr_format(&f->arena, "EXPLAIN QUERY PLAN %s", sql);
+    assert_ok(qr_db_query(base->db, &f->arena, sql, (qr_limits){0}, &result, &f->err), f->err);
+    return qr_join(&f->arena, result_lines(&f->arena, &result), "\n");
+}
+
 static const char *create_duckdb(fixture *f, const char *name, qr_strings statements)
 {
     const char *path = fixture_path(f, qr_format(&f->arena, "%s.duckdb", name));
@@ -37,15 +45,25 @@ static const char *create_duckdb(fixture *f, const char *name, qr_strings statem
     return path;
 }
 
-static void run_postgres(const char *url, const char *sql)
+/* Gives the first column of the last statement's rows. */
+static const char *run_postgres(fixture *f, const char *url, const char *sql)
 {
     PGconn *connection = PQconnectdb(url);
     PQclear(PQexec(connection, "SET client_min_messages = error"));
     PGresult *result = PQexec(connection, sql);
-    if (PQresultStatus(result) != PGRES_COMMAND_OK)
+    if (*PQerrorMessage(connection))
         fail_msg("%s", PQerrorMessage(connection));
+    qr_buffer out = {&f->arena};
+    for (int row = 0; row < PQntuples(result); row++)
+        qr_putf(&out, "%s\n", PQgetvalue(result, row, 0));
     PQclear(result);
     PQfinish(connection);
+    return qr_buffer_text(&out);
+}
+
+static const char *plan_postgres(fixture *f, const database *base, const char *sql)
+{
+    return run_postgres(f, base->url, qr_format(&f->arena, "EXPLAIN %s", sql));
 }
 
 static const char *create_postgres(fixture *f, const char *name, qr_strings statements)
@@ -53,9 +71,9 @@ static const char *create_postgres(fixture *f, const char *name, qr_strings stat
     const char *at = server("QUERENT_TEST_POSTGRES", "test-servers");
     const char *admin = qr_format(&f->arena, "%s/postgres", at);
     const char *url = qr_format(&f->arena, "%s/%s", at, name);
-    run_postgres(admin, qr_format(&f->arena, "DROP DATABASE IF EXISTS %s WITH (FORCE)", name));
-    run_postgres(admin, qr_format(&f->arena, "CREATE DATABASE %s", name));
-    run_postgres(url, qr_format(&f->arena, "%s; ANALYZE", qr_join(&f->arena, statements, "; ")));
+    run_postgres(f, admin, qr_format(&f->arena, "DROP DATABASE IF EXISTS %s WITH (FORCE)", name));
+    run_postgres(f, admin, qr_format(&f->arena, "CREATE DATABASE %s", name));
+    run_postgres(f, url, qr_format(&f->arena, "%s; ANALYZE", qr_join(&f->arena, statements, "; ")));
     return url;
 }
 
@@ -65,22 +83,43 @@ static void run_mysql(MYSQL *connection, const char *sql)
         fail_msg("%s: %s", sql, mysql_error(connection));
 }
 
+static MYSQL *connect_mysql(fixture *f, const char *url)
+{
+    qr_address to;
+    assert_ok(qr_address_parse(&f->arena, &(qr_db_options){url}, &to, &f->err), f->err);
+    MYSQL *connection = mysql_init(NULL);
+    if (!mysql_real_connect(connection, to.host, to.user, to.password, to.database,
+                            strtoul(to.port, NULL, 10), NULL, 0))
+        fail_msg("%s", mysql_error(connection));
+    return connection;
+}
+
 static const char *create_mysql(fixture *f, const char *name, qr_strings statements)
 {
     const char *at = server("QUERENT_TEST_MYSQL", "test-servers");
-    const char *url = qr_format(&f->arena, "%s/%s", at, name);
-    qr_address address;
-    assert_ok(qr_address_parse(&f->arena, &(qr_db_options){url}, &address, &f->err), f->err);
-    MYSQL *connection = mysql_init(NULL);
-    if (!mysql_real_connect(connection, address.host, address.user, address.password, NULL,
-                            strtoul(address.port, NULL, 10), NULL, 0))
-        fail_msg("%s", mysql_error(connection));
-    run_mysql(connection, qr_format(&f->arena, "CREATE OR REPLACE DATABASE %s", name));
+    MYSQL *connection = connect_mysql(f, qr_format(&f->arena, "%s/mysql", at));
+    run_mysql(connection, qr_format(&f->arena, "DROP DATABASE IF EXISTS %s", name));
+    run_mysql(connection, qr_format(&f->arena, "CREATE DATABASE %s", name));
     run_mysql(connection, qr_format(&f->arena, "USE %s", name));
     QR_EACH (sql, statements)
         run_mysql(connection, *sql);
     mysql_close(connection);
-    return url;
+    return qr_format(&f->arena, "%s/%s", at, name);
+}
+
+/* Each table that it reads, and how. */
+static const char *plan_mysql(fixture *f, const database *base, const char *sql)
+{
+    MYSQL *connection = connect_mysql(f, base->url);
+    run_mysql(connection, qr_format(&f->arena, "EXPLAIN %s", sql));
+    MYSQL_RES *result = mysql_store_result(connection);
+    qr_buffer out = {&f->arena};
+    for (MYSQL_ROW row; (row = mysql_fetch_row(result));)
+        if (row[2] && row[3])
+            qr_putf(&out, "%s %s\n", row[2], row[3]);
+    mysql_free_result(result);
+    mysql_close(connection);
+    return qr_buffer_text(&out);
 }
 
 static const char *create_trino(fixture *f, const char *name, qr_strings statements)
@@ -97,26 +136,26 @@ static const char *create_trino(fixture *f, const char *name, qr_strings stateme
 static const engine engines[] = {
     {"sqlite",
      create_sqlite,
-     {.full_joins = true},
+     {.full_joins = true, .inner_withs = true},
      .has_keys = true,
      .query_count = 4000,
-     .explain = "EXPLAIN QUERY PLAN",
+     .plan = plan_sqlite,
      .full_scan = "SCAN (qr_row|main\\.)|AUTOMATIC.*qr_row"},
     {"postgres",
      create_postgres,
-     {.full_joins = true, .lateral_joins = true},
+     {.full_joins = true, .inner_withs = true, .lateral_joins = true},
      .has_keys = true,
      .query_count = 1000,
-     .explain = "EXPLAIN",
+     .plan = plan_postgres,
      .full_scan = "Seq Scan|rows=[0-9]{4}"},
-    {"mysql", create_mysql, .has_keys = true, .query_count = 1000, .explain = "EXPLAIN",
-     .full_scan = "\\| (qr_row|customers) \\| (ALL|index) \\||\\| [0-9]{4,} \\| [^|]*$"},
+    {"mysql", create_mysql, .has_keys = true, .query_count = 1000, .plan = plan_mysql,
+     .full_scan = "^[^<].* (ALL|index)$"},
     {"duckdb",
      create_duckdb,
-     {.full_joins = true, .lateral_joins = true},
+     {.full_joins = true, .inner_withs = true, .lateral_joins = true},
      .has_keys = true,
      .query_count = 500},
-    {"trino", create_trino, {.full_joins = true}, .query_count = 200},
+    {"trino", create_trino, {.full_joins = true, .inner_withs = true}, .query_count = 200},
 };
 
 const engine *engine_named(const char *name)
@@ -136,8 +175,8 @@ static void close_database(void *db)
 database *database_create(fixture *f, const engine *on, const char *name, qr_strings statements)
 {
     database *base = QR_NEW(&f->arena, database);
-    qr_db_options options = {on->create(f, name, statements)};
-    assert_ok(qr_db_open(&options, (qr_stop){0}, &base->db, &f->err), f->err);
+    base->url = on->create(f, name, statements);
+    assert_ok(qr_db_open(&(qr_db_options){base->url}, (qr_stop){0}, &base->db, &f->err), f->err);
     qr_arena_defer(&f->arena, close_database, base->db);
     assert_ok(
         qr_db_describe(base->db, &f->arena, (qr_stop){0}, (qr_progress){0}, &base->schema, &f->err),

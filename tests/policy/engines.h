@@ -6,22 +6,23 @@
 #include "sql/guard.h"
 
 typedef struct {
+    const char *url;
+    qr_db *db;
+    qr_schema schema;
+} database;
+
+typedef struct {
     const char *name;
     /* Makes the database `name` anew from these statements, and gives its URL. */
     const char *(*create)(fixture *f, const char *name, qr_strings statements);
     sql_features features;
     bool has_keys;
-    const char *explain;   /* what goes before a query to get its plan */
+    const char *(*plan)(fixture *f, const database *base, const char *sql);
     const char *full_scan; /* a regular expression for a line of it that reads a whole table */
     size_t query_count;    /* of the property test */
 } engine;
 
 const engine *engine_named(const char *name);
-
-typedef struct {
-    qr_db *db;
-    qr_schema schema;
-} database;
 
 /* It is closed with the fixture. */
 database *database_create(fixture *f, const engine *on, const char *name, qr_strings statements);

@@ -503,7 +503,7 @@ static qr_strings put_query(generator *g, const scope *outer, qr_strings shape)
     static const char *const operations[] = {" UNION ", " UNION ALL ", " INTERSECT ", " EXCEPT "};
     size_t cte_count = g->ctes.count;
     g->depth++;
-    if (!outer && may_nest(g, 25))
+    if (!outer && (g->depth == 1 || g->features.inner_withs) && may_nest(g, 25))
         put_with(g);
     put_select(g, outer, shape);
     if (shape.count && may(g, 12)) {

@@ -6,6 +6,7 @@
 typedef struct {
     bool full_joins;
     bool lateral_joins;
+    bool inner_withs; /* MariaDB misreads names in these, and can crash */
 } sql_features;
 
 /* A query whose rows do not depend on the plan, with `@` for the name of the schema. A few name

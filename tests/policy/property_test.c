@@ -58,7 +58,12 @@ static outcome ask(qr_arena *arena, const side *s, const char *pattern)
     qr_query query = {0};
     qr_result result;
     qr_error err;
-    if (!database_ask(arena, s->base, &s->view, sql, &query, &result, &err))
+    bool ok = database_ask(arena, s->base, &s->view, sql, &query, &result, &err);
+    if (!ok && err.code == QR_ERR_CONNECTION) {
+        (void)printf("%s\nran as: %s\n", sql, query.run_sql);
+        fail_msg("%s", err.message);
+    }
+    if (!ok)
         return (outcome){.refused = !query.run_sql,
                          .failed = true,
                          .text = is_same_text || query.run_sql
@@ -146,6 +151,7 @@ static void a_role_answers_as_the_filtered_copy(void **state)
                   count.different);
     assert_int_equal(count.different, 0);
     /* The comparison means something: most queries find rows, and most notice a missing policy. */
+    assert_true(count.unsupported <= total / 4);
     assert_true(count.with_rows >= total * 2 / 5);
     assert_true(count.unguarded_different >= total / 16 / 3);
 }

@@ -26,7 +26,7 @@ const qr_dialect qr_dialect_duckdb = {
                 QR_FEATURE(LAMBDAS) | QR_FEATURE(QUANTIFIERS) | QR_FEATURE(GROUPING_SETS) |
                 QR_FEATURE(DISTINCT_ON) | QR_FEATURE(LATERAL) | QR_FEATURE(FULL_JOIN) |
                 QR_FEATURE(FILTER) | QR_FEATURE(NULLS_ORDER) | QR_FEATURE(FRIENDLY_SQL) |
-                QR_FEATURE(LOCAL_VIEW_NAMES) | QR_FEATURE(CTE_HINTS),
+                QR_FEATURE(LOCAL_VIEW_NAMES) | QR_FEATURE(CTE_HINTS) | QR_FEATURE(FRAGILE_CTES),
     .name_quote = '"',
     .values_prefix = "col",
     .operators[QR_LEVEL_OTHER] = " || & | << >> -> ->> @> <@ && <-> ^@ ~ !~ ~~ ~~* !~~ !~~* ",

@@ -8,8 +8,10 @@
  */
 #include "sql/lint/linter.h"
 
+#include <string.h>
+
 #define MAX_EQUALITIES 128
-#define MAX_AGGREGATES 64
+#define MAX_AGGREGATES 16
 
 /* A set of FROM items, by position. */
 typedef uint64_t item_set;
@@ -69,6 +71,24 @@ static void add_table_key(const joins *j, const qr_node *item, qr_strings names,
     }
     if (columns.count)
         QR_PUSH(j->linter->arena, *found, columns);
+}
+
+/* Keys that are seldom declared but usually hold: a thing's name, and the ends of a link. */
+static void add_likely_keys(const joins *j, const qr_node *item, keys *found)
+{
+    const qr_table *table = item->table;
+    qr_strings names = {0};
+    if (!found->count && table->foreign_keys.count > 1) {
+        QR_EACH (reference, table->foreign_keys)
+            QR_EACH (name, reference->columns)
+                QR_PUSH(j->linter->arena, names, *name);
+    } else if (found->count) {
+        QR_EACH (column, table->columns)
+            if (!names.count && column->type == QR_TYPE_TEXT &&
+                (strcasestr(column->name, "name") || strcasestr(column->name, "title")))
+                QR_PUSH(j->linter->arena, names, column->name);
+    }
+    add_table_key(j, item, names, found);
 }
 
 static qr_walk_step stop_at_aggregate(qr_node *node, void *dialect)
@@ -213,15 +233,34 @@ static const qr_node *repeater_of_all(const joins *j)
     return repeater;
 }
 
+/* The items whose values an aggregate takes, leaving out those that it only tests. */
+static item_set takes(const joins *j, const qr_node *value)
+{
+    if (!value || (value->type == QR_TYPE_BOOLEAN && value->kind != QR_NODE_COLUMN))
+        return 0;
+    if (value->kind == QR_NODE_COLUMN || value->kind == QR_NODE_QUERY)
+        return reads(j, value) & ~OUTER_ROW;
+    item_set found = 0;
+    for (size_t i = value->kind == QR_NODE_CASE || value->kind == QR_NODE_WHEN;
+         i < value->children.count; i++)
+        found |= takes(j, QR_CHILD(value, i));
+    return found;
+}
+
+static bool is_grouped(const joins *j, const qr_node *value)
+{
+    qr_field field = qr_field_of(value);
+    return field.item && qr_groups_by(j->select, field.item, field.output);
+}
+
 static void check_aggregate(const joins *j, qr_node *call)
 {
     bool counts = qr_equal_caseless(call->text, "count");
-    item_set read = reads(j, QR_CHILD(call, QR_CALL_ARGUMENTS)) & ~OUTER_ROW;
+    const qr_node *value = QR_CHILD(QR_CHILD(call, QR_CALL_ARGUMENTS), 0);
+    item_set read = takes(j, value);
     /* Counting a column of the very row that makes the group is a way to count its matches. */
-    if (counts && !(read & ~closure(j, 0, BY_GROUPS)))
+    if (counts && (is_grouped(j, value) || !(read & ~closure(j, 0, BY_GROUPS))))
         read = 0;
-    if (!read && !counts)
-        return;
     const qr_node *repeater =
         read ? repeater_of(j, closure(j, read, BY_GROUPS)) : repeater_of_all(j);
     if (repeater)
@@ -237,7 +276,7 @@ static qr_walk_step check_aggregates(qr_node *node, void *context)
 {
     joins *j = context;
     if (qr_is_aggregate(j->linter->dialect, node) && !(node->flags & QR_FLAG_DISTINCT) &&
-        qr_word_listed(" avg count sum total ", node->text) &&
+        QR_CHILD(node, QR_CALL_ARGUMENTS) && qr_word_listed(" avg count sum total ", node->text) &&
         j->aggregate_count++ < MAX_AGGREGATES)
         check_aggregate(j, node);
     return node->kind == QR_NODE_QUERY ? QR_WALK_PAST : QR_WALK_INTO;
@@ -316,6 +355,22 @@ static void add_equalities(joins *j, qr_equalities equalities)
     }
 }
 
+/* a = b and b = c give a = c. */
+static void add_implied_equalities(joins *j)
+{
+    size_t written = j->equalities.count;
+    for (size_t first = 0; first < written; first++)
+        for (size_t second = 0; second < first && j->equalities.count < MAX_EQUALITIES; second++) {
+            qr_equality a = j->equalities.items[first], b = j->equalities.items[second];
+            if (is_same(a.right, b.left) || is_same(a.right, b.right))
+                a = (qr_equality){a.right, a.left};
+            if (is_same(a.left, b.right))
+                b = (qr_equality){b.right, b.left};
+            if (is_same(a.left, b.left) && a.right.item != b.right.item)
+                QR_PUSH(j->linter->arena, j->equalities, {a.right, b.right});
+        }
+}
+
 static void add_from(joins *j, qr_node *from)
 {
     if (from->kind != QR_NODE_JOIN) {
@@ -350,6 +405,10 @@ void qr_lint_joins(const qr_linter *linter, qr_node *select, qr_node *order)
     check_conditions(&j, from, closure(&j, 0, BY_CONSTANTS));
     if (j.join_flags & (QR_FLAG_SEMI | QR_FLAG_ASOF)) /* these match once at most */
         return;
+    add_implied_equalities(&j);
+    for (size_t i = 0; i < j.items.count; i++)
+        if (j.items.items[i]->table)
+            add_likely_keys(&j, j.items.items[i], &j.keys_of[i]);
     qr_node_walk(QR_CHILD(select, QR_SELECT_ITEMS), check_aggregates, &j);
     qr_node_walk(QR_CHILD(select, QR_SELECT_HAVING), check_aggregates, &j);
     qr_node_walk(order, check_aggregates, &j);

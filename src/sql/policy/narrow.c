@@ -228,6 +228,20 @@ static bool is_pinpointed_by_key(const qr_input *input)
     return false;
 }
 
+/* PostgreSQL misjudges how few rows a chain of IN leaves, but looks an array up in an index. With
+ * no index to use, a long array would be searched anew for every row. */
+static qr_node *is_among(const planner *p, route r, qr_node *keys)
+{
+    qr_node *hole = qr_node_make(p->arena, QR_NODE_PARAMETER, "column");
+    if (!qr_dialect_has(p->dialect, QR_HAS_ARRAYS) ||
+        !(leads_key(r.column) || is_pinpointed_by_key(r.from)))
+        return QR_NODE(p->arena, QR_NODE_IN, NULL, hole, keys);
+    qr_node *array = QR_NODE(p->arena, QR_NODE_ARRAY, NULL, keys);
+    array->flags = QR_FLAG_OF_QUERY;
+    return QR_NODE(p->arena, QR_NODE_COMPARE, "=", hole,
+                   QR_NODE(p->arena, QR_NODE_QUANTIFIED, "ANY", array));
+}
+
 static void follow_route(const planner *p, route r, int hops)
 {
     qr_narrowings movable = {0};
@@ -239,8 +253,7 @@ static void follow_route(const planner *p, route r, int hops)
     qr_node *rows = qr_entry_rows(p->arena, qr_entry_of_visible(p->policy, table));
     qr_node *keys = qr_select_from(p->arena, (qr_strings){&(const char *){r.key->column->name}, 1},
                                    rows, qr_narrowings_condition(p->arena, movable, table));
-    qr_node *test = QR_NODE(p->arena, QR_NODE_IN, NULL,
-                            qr_node_make(p->arena, QR_NODE_PARAMETER, "column"), keys);
+    qr_node *test = is_among(p, r, keys);
     narrow(p, r.to, r.column, (qr_narrowing){.test = test, .pinpoints = true, .hops = hops});
 }
 

@@ -13,6 +13,8 @@
 /* Starts each name that the rewrite makes up. */
 #define QR_OWN_PREFIX "qr_"
 #define QR_MAX_VIEW_DEPTH 200
+/* Past this many tables, computing a CTE once beats planning it again on every path to it. */
+#define QR_MAX_INLINE_WEIGHT 64
 
 typedef struct qr_entry qr_entry;
 typedef QR_LIST(qr_entry *) qr_entries;
@@ -28,7 +30,7 @@ struct qr_entry {
     const char *rule_text; /* NULL when it has no rule of its own */
     qr_node *rule;         /* NULL too when that is just `true` */
     bool restricted;       /* by its own rule or by its parents */
-    qr_node *visible_rows; /* a CTE, when it is restricted and has no definition */
+    const char *rows_name; /* of the CTE that holds its visible rows, when it is restricted */
     size_t weight;         /* how many tables an engine reads when it inlines that CTE */
 
     /* A view that is computed from what is visible. */
@@ -83,6 +85,8 @@ qr_node *qr_inline_cte(qr_arena *arena, const qr_dialect *dialect, const char *n
                        qr_node *query);
 /* The FROM item that holds the visible rows of an entry that has no definition. */
 qr_node *qr_entry_rows(qr_arena *arena, const qr_entry *entry);
+/* Puts `query` in the place of a TABLE node, under the same name. */
+void qr_turn_into_subquery(qr_arena *arena, qr_node *table, qr_node *query);
 /* Writes the schema of every table in a bound tree, so that no CTE can take its place. */
 void qr_qualify_tables(qr_arena *arena, qr_node *tree);
 
@@ -97,11 +101,11 @@ bool qr_text_fits(qr_type type, const char *text);
 QR_CHECKED bool qr_fill_attributes(qr_arena *arena, const qr_dialect *dialect, qr_node *tree,
                                    qr_pairs attributes, qr_error *err);
 
-/* rows.c: sets `rule`, `restricted` and the `visible_rows` of tables. */
+/* rows.c: sets `rule`, `restricted`, `rows_name` and `weight`, and the `needs` of tables. */
 QR_CHECKED bool qr_policy_restrict_rows(qr_policy *policy, qr_pairs attributes,
                                         qr_strings extra_functions, qr_error *err);
-/* Makes the CTE of a restricted entry, whose parents have theirs. */
-void qr_policy_define_rows(const qr_policy *policy, qr_entry *entry);
+/* The CTE of a restricted entry that has no definition. It reads those of the entry's needs. */
+qr_node *qr_visible_rows(qr_arena *arena, const qr_policy *policy, const qr_entry *entry);
 
 /* views.c: gives each view a definition, or leaves it as it is stored, or hides it. */
 QR_CHECKED bool qr_policy_settle_views(qr_policy *policy, qr_error *err);
@@ -118,6 +122,9 @@ bool qr_is_safe_operand(const qr_dialect *dialect, qr_type type, const qr_node *
 bool qr_are_comparable(const qr_dialect *dialect, qr_type a, qr_type b);
 /* The same for a LIKE node. */
 bool qr_is_safe_pattern(const qr_node *like);
+
+/* attach.c: `ctes` come each after those that it reads, and are not changed. */
+void qr_attach_ctes(qr_arena *arena, const qr_dialect *dialect, qr_nodes ctes, qr_node *query);
 
 /* prepare.c */
 

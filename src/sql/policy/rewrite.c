@@ -37,12 +37,13 @@ static bool rewrite(rewriter *r, qr_node *node, qr_narrowings wanted, qr_narrow_
 
 static void add_visible_rows(rewriter *r, const qr_entry *entry)
 {
-    if (!entry->visible_rows || qr_map_get(&r->added, entry->visible_rows->text))
+    if (!entry->restricted || entry->definition || qr_map_get(&r->added, entry->rows_name))
         return;
-    *qr_map_at(r->arena, &r->added, entry->visible_rows->text) = entry->visible_rows;
+    qr_node *cte = qr_visible_rows(r->arena, r->policy, entry);
+    *qr_map_at(r->arena, &r->added, entry->rows_name) = cte;
     QR_EACH (parent, entry->needs)
         add_visible_rows(r, *parent);
-    QR_PUSH(r->arena, r->ctes, entry->visible_rows);
+    QR_PUSH(r->arena, r->ctes, cte);
 }
 
 static cte_uses *uses_of(rewriter *r, const char *name)
@@ -100,6 +101,21 @@ static qr_narrowings for_definition(const rewriter *r, const qr_table *view, qr_
     return moved;
 }
 
+/* NULL when the query has these names already: MariaDB cannot rename a subquery's columns. */
+static qr_node *new_column_names(const rewriter *r, const qr_node *query, qr_strings names)
+{
+    qr_node *list = NULL;
+    bool differs = false;
+    for (size_t i = 0; i < names.count; i++) {
+        const qr_output *output = &query->outputs->items[i];
+        const qr_node *item = output->item;
+        bool is_named = !item || item->text || QR_CHILD(item, 0)->kind == QR_NODE_COLUMN;
+        differs |= !is_named || !qr_equal(output->name, names.items[i]);
+        list = qr_node_append(r->arena, list, qr_node_name(r->arena, names.items[i]));
+    }
+    return differs ? list : NULL;
+}
+
 static bool add_view(rewriter *r, const qr_table *view, qr_narrowings wanted, qr_node **cte)
 {
     const qr_entry *entry = qr_entry_of_visible(r->policy, view);
@@ -112,9 +128,7 @@ static bool add_view(rewriter *r, const qr_table *view, qr_narrowings wanted, qr
         !rewrite_whole(r, query, for_definition(r, view, wanted)))
         return false;
     *cte = add_cte(r, query);
-    QR_EACH (name, entry->defined_columns)
-        QR_CHILD(*cte, QR_CTE_COLUMNS) =
-            qr_node_append(r->arena, QR_CHILD(*cte, QR_CTE_COLUMNS), qr_node_name(r->arena, *name));
+    QR_CHILD(*cte, QR_CTE_COLUMNS) = new_column_names(r, query, entry->defined_columns);
     if (entry->rule) {
         qr_node *all_rows = qr_node_table(r->arena, NULL, (*cte)->text, view->name);
         *cte = add_cte(r, qr_select_from(r->arena, entry->defined_columns, all_rows, entry->rule));
@@ -171,13 +185,12 @@ static bool replace_table(rewriter *r, qr_input input)
         if (!read_view(r, table, input.narrowings, &rows))
             return false;
     } else {
-        add_visible_rows(r, entry);
         rows = qr_entry_rows(r->arena, entry);
     }
 
     bool needs_barrier = entry->restricted && r->needs_barriers;
-    QR_CHILD(node, QR_FROM_ALIAS) = qr_node_name(r->arena, qr_node_source_name(node));
     if (!needs_barrier && !entry->hidden_columns) {
+        QR_CHILD(node, QR_FROM_ALIAS) = qr_node_name(r->arena, qr_node_source_name(node));
         node->text = rows->text;
         QR_CHILD(node, QR_FROM_SCHEMA) = QR_CHILD(rows, QR_FROM_SCHEMA);
         return true;
@@ -185,10 +198,7 @@ static bool replace_table(rewriter *r, qr_input input)
     qr_node *query = select_visible(r, table, rows);
     if (needs_barrier)
         add_barrier(r, query, table, input.narrowings);
-    node->kind = QR_NODE_DERIVED;
-    node->text = NULL;
-    QR_CHILD(node, QR_FROM_SCHEMA) = NULL;
-    QR_CHILD(node, QR_FROM_BODY) = query;
+    qr_turn_into_subquery(r->arena, node, query);
     return true;
 }
 
@@ -209,6 +219,10 @@ static bool rewrite_select(rewriter *r, qr_node *select, qr_narrowings wanted, q
 {
     qr_inputs inputs = qr_narrow_inputs(r->arena, r->policy, select, wanted,
                                         r->needs_barriers ? mode : QR_NARROW_NOT);
+    /* These come first, because the tests that go into a view may read a neighbour's rows. */
+    QR_EACH (input, inputs)
+        if (input->item->kind == QR_NODE_TABLE && input->item->table)
+            add_visible_rows(r, qr_entry_of_visible(r->policy, input->item->table));
     QR_EACH (input, inputs)
         if (!rewrite_input(r, *input))
             return false;
@@ -281,18 +295,6 @@ static bool rewrite(rewriter *r, qr_node *node, qr_narrowings wanted, qr_narrow_
     return true;
 }
 
-static void prepend_ctes(rewriter *r, qr_node *query)
-{
-    qr_node **with = &QR_CHILD(query, QR_QUERY_WITH);
-    if (!r->ctes.count)
-        return;
-    if (!*with)
-        *with = qr_node_make(r->arena, QR_NODE_WITH, NULL);
-    QR_EACH (cte, (*with)->children)
-        QR_PUSH(r->arena, r->ctes, *cte);
-    (*with)->children = r->ctes;
-}
-
 bool qr_policy_apply(qr_arena *arena, const qr_view *view, const qr_node *query,
                      qr_node **rewritten, qr_error *err)
 {
@@ -302,6 +304,6 @@ bool qr_policy_apply(qr_arena *arena, const qr_view *view, const qr_node *query,
     r.needs_barriers = !qr_is_harmless_statement(r.policy, *rewritten);
     if (!rewrite_whole(&r, *rewritten, (qr_narrowings){0}))
         return false;
-    prepend_ctes(&r, *rewritten);
+    qr_attach_ctes(arena, r.dialect, r.ctes, *rewritten);
     return true;
 }

@@ -13,8 +13,6 @@
 #include "sql/policy/parts.h"
 
 #define CHILD_ALIAS QR_OWN_PREFIX "row"
-/* Past this many tables, computing a CTE once beats planning it again on every path. */
-#define MAX_INLINE_WEIGHT 64
 
 static bool bind_rule(const qr_policy *policy, qr_node *query, qr_error *err)
 {
@@ -70,6 +68,7 @@ static void restrict_descendants(const qr_policy *policy, qr_entries ruled)
         }
     for (size_t next = 0; next < ruled.count; next++) {
         qr_entry *parent = ruled.items[next];
+        parent->rows_name = qr_format(policy->arena, QR_OWN_PREFIX "%zu", next + 1);
         QR_EACH (child, children[parent - policy->entries]) {
             if (*child == parent)
                 continue;
@@ -119,31 +118,31 @@ static qr_node *parent_is_visible(qr_arena *arena, const qr_foreign_key *key, co
                    qr_select_from(arena, (qr_strings){0}, from, match));
 }
 
-void qr_policy_define_rows(const qr_policy *policy, qr_entry *entry)
+qr_node *qr_visible_rows(qr_arena *arena, const qr_policy *policy, const qr_entry *entry)
 {
-    qr_arena *arena = policy->arena;
     const qr_table *table = entry->stored;
     qr_node *condition = entry->rule;
-    entry->weight = 1;
     QR_EACH (key, table->foreign_keys) {
         const qr_entry *parent = qr_entry_parent(policy, key);
-        if (entry->rule || parent == entry || !parent || !parent->visible_rows)
-            continue;
-        condition = qr_node_and(arena, condition,
-                                parent_is_visible(arena, key, parent->visible_rows->text));
-        entry->weight += parent->weight;
+        if (!entry->rule && parent != entry && parent && parent->restricted)
+            condition =
+                qr_node_and(arena, condition, parent_is_visible(arena, key, parent->rows_name));
     }
-
-    const qr_dialect *dialect = policy->stored->dialect;
-    const char *name = qr_format(arena, QR_OWN_PREFIX "%td", entry - policy->entries + 1);
     qr_node *from =
         qr_node_table(arena, table->schema, table->name, entry->rule ? NULL : CHILD_ALIAS);
-    qr_node *query = qr_select_from(arena, qr_column_names(arena, table), from, condition);
-    entry->visible_rows = qr_inline_cte(arena, dialect, name, query);
-    if (entry->weight > MAX_INLINE_WEIGHT && qr_dialect_has(dialect, QR_HAS_CTE_HINTS)) {
-        entry->visible_rows->flags = QR_FLAG_MATERIALIZED;
-        entry->weight = 1;
-    }
+    qr_node *cte =
+        qr_inline_cte(arena, policy->stored->dialect, entry->rows_name,
+                      qr_select_from(arena, qr_column_names(arena, table), from, condition));
+    if (cte->flags && entry->weight > QR_MAX_INLINE_WEIGHT)
+        cte->flags = QR_FLAG_MATERIALIZED;
+    return cte;
+}
+
+static void weigh(qr_entry *entry)
+{
+    entry->weight = 1;
+    QR_EACH (parent, entry->needs)
+        entry->weight += (*parent)->weight > QR_MAX_INLINE_WEIGHT ? 1 : (*parent)->weight;
 }
 
 /* Hidden tables matter only where a visible one depends on them. */
@@ -165,8 +164,7 @@ static bool follow_keys(const qr_policy *policy, qr_error *err)
         return ask_for_rule(cycle, err);
     }
     QR_EACH (entry, order)
-        if ((*entry)->restricted)
-            qr_policy_define_rows(policy, *entry);
+        weigh(*entry);
     return true;
 }
 

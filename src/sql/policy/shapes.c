@@ -33,9 +33,18 @@ qr_node *qr_inline_cte(qr_arena *arena, const qr_dialect *dialect, const char *n
 
 qr_node *qr_entry_rows(qr_arena *arena, const qr_entry *entry)
 {
-    if (entry->visible_rows)
-        return qr_node_table(arena, NULL, entry->visible_rows->text, NULL);
+    if (entry->restricted)
+        return qr_node_table(arena, NULL, entry->rows_name, NULL);
     return qr_node_table(arena, entry->stored->schema, entry->stored->name, NULL);
+}
+
+void qr_turn_into_subquery(qr_arena *arena, qr_node *table, qr_node *query)
+{
+    QR_CHILD(table, QR_FROM_ALIAS) = qr_node_name(arena, qr_node_source_name(table));
+    QR_CHILD(table, QR_FROM_SCHEMA) = NULL;
+    QR_CHILD(table, QR_FROM_BODY) = query;
+    table->kind = QR_NODE_DERIVED;
+    table->text = NULL;
 }
 
 static qr_walk_step qualify_table(qr_node *node, void *arena)

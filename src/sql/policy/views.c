@@ -139,8 +139,6 @@ static bool settle(qr_policy *policy, qr_entry *view, qr_error *err)
     view->needs.count = 0;
     view->hidden = needs_hidden || !(view->trusted || view->rule_text);
     view->can_fail = true;
-    if (view->restricted)
-        qr_policy_define_rows(policy, view);
     return true;
 }
 

@@ -1,0 +1,4 @@
+add_executable(bench_policy_warnings warnings.c)
+target_link_libraries(bench_policy_warnings PRIVATE qr_db)
+add_executable(bench_policy_speed speed.c)
+target_link_libraries(bench_policy_speed PRIVATE qr_sql)
