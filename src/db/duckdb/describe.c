@@ -20,7 +20,8 @@ static const char columns_sql[] =
     "  data_type, is_nullable, columns.comment,"
     /* The catalog shows a generated column's expression as a default, inside a cast. */
     "  CASE WHEN contains(sql, ' GENERATED ALWAYS AS(') AND starts_with(column_default, 'CAST(')"
-    "    AND NOT contains(sql, 'DEFAULT(' || column_default || ')') THEN column_default END "
+    "    AND NOT contains(sql, 'DEFAULT(' || column_default || ')') THEN column_default END, "
+    "database_name "
     "FROM tables JOIN duckdb_columns() columns USING (table_oid) WHERE " OWN " "
     "ORDER BY schema_name, table_name, column_index";
 enum {
@@ -33,7 +34,8 @@ enum {
     TYPE,
     NULLABLE,
     REMARK,
-    GENERATION
+    GENERATION,
+    CATALOG
 };
 
 static const char keys_sql[] =
@@ -122,6 +124,7 @@ bool qr_duckdb_describe(qr_duckdb *duck, const qr_call *call, qr_schema *schema,
     if (!qr_duckdb_select(duck, call, columns_sql, &columns, err) ||
         !qr_duckdb_select(duck, call, keys_sql, &keys, err))
         return false;
+    schema->catalog = columns.rows.count ? (*columns.rows.items)[CATALOG].text : NULL;
     QR_PUSH(call->arena, schema->search_path, "main");
     QR_EACH (row, columns.rows)
         if (qr_address_wants(call->address, (*row)[SCHEMA].text, (*row)[TABLE].text))

@@ -79,11 +79,11 @@ static void add_fact(qr_table *table, const qr_value *row)
 static bool describe_schema(const qr_call *call, const char *name, qr_schema *schema, qr_error *err)
 {
     qr_arena *scratch = call->scratch;
-    const char *catalog = qr_lower(scratch, qr_trino_catalog(scratch, call->address));
     const char *quoted = quote(scratch, name);
     qr_result columns, facts;
     if (!qr_trino_select(call, qr_format(scratch, columns_sql, quoted), &columns, err) ||
-        !qr_trino_select(call, qr_format(scratch, facts_sql, quote(scratch, catalog), quoted),
+        !qr_trino_select(call,
+                         qr_format(scratch, facts_sql, quote(scratch, schema->catalog), quoted),
                          &facts, err))
         return false;
 
@@ -111,6 +111,7 @@ static bool describe_schema(const qr_call *call, const char *name, qr_schema *sc
 /* Outside any transaction, so that one schema's failure does not spoil the next. */
 bool qr_trino_describe(qr_call *call, qr_progress progress, qr_schema *schema, qr_error *err)
 {
+    schema->catalog = qr_lower(call->arena, qr_trino_catalog(call->scratch, call->address));
     qr_strings names = {0};
     if (!list_schemas(call, &names, err))
         return false;
