@@ -79,8 +79,11 @@ static bool duckdb_connect(qr_call *call, qr_error *err)
         return qr_fail_file(err, "read", path);
     if (!qr_is_data_path(path))
         return qr_duckdb_open(&self->duck, call->scratch, path, err) && lock_down(self, call, err);
+    /* Converting a large file happens once, and could never finish under a query's time limit. */
+    qr_call patient = *call;
+    patient.stop.deadline_ms = 0;
     return qr_duckdb_open(&self->duck, call->scratch, NULL, err) &&
-           qr_data_files_attach(&self->duck, call, &self->arena, &self->files, err) &&
+           qr_data_files_attach(&self->duck, &patient, &self->arena, &self->files, err) &&
            lock_down(self, call, err);
 }
 

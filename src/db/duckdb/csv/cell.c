@@ -136,6 +136,23 @@ static void take_unit(scanner *s, qr_cell *cell)
     skip_spaces(s);
 }
 
+/* After a space, so that seat 12G stays a code. */
+static void take_unit_word(scanner *s, qr_cell *cell)
+{
+    static const char *const words[] = {
+        "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD", "AUD", "kr",  "zł",
+        "kg",  "g",   "mg",  "t",   "lb",  "km",  "m",   "cm",  "mm",  "mi",  "ft",
+        "l",   "ml",  "h",   "min", "s",   "ms",  "°C",  "°F",  "kWh", "pcs",
+    };
+    size_t length = s->end - s->at;
+    for (size_t i = 0; length && !cell->unit && !is_digit(s->at[-1]) && i < QR_COUNT(words); i++) {
+        if (strlen(words[i]) == length && memcmp(words[i], s->at, length) == 0) {
+            cell->unit = words[i];
+            s->at = s->end;
+        }
+    }
+}
+
 /* Groups have three digits; in India, all but the last have two. */
 static bool take_thousands(scanner *s, char mark, numeral *n, qr_cell *cell)
 {
@@ -220,9 +237,12 @@ static bool read_number(scanner *s, qr_reading reading, qr_cell *cell)
     if (take_char(s, reading == QR_AS_POINT ? '.' : ',') && !take_digits(s, &n))
         return false;
     int exponent = take_exponent(s);
+    if (!n.count)
+        return false;
     take_unit(s, cell);
+    take_unit_word(s, cell);
     minus_signs += take_minus(s);
-    if (!n.count || minus_signs + has_plus > 1 || (in_brackets && !take_char(s, ')')))
+    if (minus_signs + has_plus > 1 || (in_brackets && !take_char(s, ')')))
         return false;
 
     if ((n.before_point > 1 && *n.digits == '0') ||

@@ -37,7 +37,7 @@ typedef struct {
     unsigned readings; /* all that give this same value */
     /* Of a number: */
     int whole_digits, scale, significant_digits;
-    const char *unit; /* a currency sign or "%", as a constant; else NULL */
+    const char *unit; /* such as "$", "%" or "kg", as a constant; else NULL */
     double number;    /* roughly */
 } qr_cell;
 

@@ -138,7 +138,10 @@ static bool check_text(qr_sheet *sheet, const qr_sheet_column *column, qr_error 
     fail_cell(sheet, column, best->misfit,
               is_number ? "is not a number like the others" : "is not a date like the others", err);
     const char *advice = qr_format(
-        sheet->arena, "Correct it, or read it as no value with %s. To keep the column as text, add",
+        sheet->arena, "%s it, or read it as no value with %s. To keep the column as text, add",
+        best->misfit.row == sheet->header_row + 1 ? "If this row is the header, use header=ROW; if "
+                                                    "it holds units, remove it. Else correct"
+                                                  : "Correct",
         qr_sheet_option(sheet, "missing", best->misfit.text));
     return qr_sheet_suggest(sheet, advice, qr_sheet_option(sheet, "text", column->name), err);
 }
@@ -234,8 +237,15 @@ static bool type_dates(qr_sheet *sheet, qr_sheet_column *column, unsigned traits
 bool qr_sheet_choose_types(qr_sheet *sheet, qr_error *err)
 {
     unsigned proven = 0;
-    QR_EACH (column, sheet->columns)
+    QR_EACH (column, sheet->columns) {
+        /* Between commas, 10.100.200.101 is an address rather than ten billion. */
+        qr_tally *as_comma = &column->tallies[QR_AS_COMMA];
+        if (sheet->separator == ',' && !as_comma->scale &&
+            as_comma->fits > column->tallies[QR_AS_POINT].fits &&
+            sheet->readings & QR_AS(QR_AS_POINT))
+            as_comma->traits |= QR_CELL_CODE;
         proven |= is_single(perfect_readings(column)) ? perfect_readings(column) : 0;
+    }
     if ((proven & QR_AS_NUMBERS) == QR_AS_NUMBERS) {
         qr_fail(err, QR_ERR_INPUT,
                 "%s has decimal points in one column and decimal commas in another", sheet->name);

@@ -38,6 +38,8 @@ static bool apply(qr_sheet *sheet, const char *name, const char *value)
     }
     if (qr_equal(name, "short_rows"))
         return (sheet->pads_short_rows = qr_equal(value, "pad"));
+    if (qr_equal(name, "quotes"))
+        return (sheet->ignores_quotes = qr_equal(value, "none"));
     if (qr_equal(name, "separator")) {
         value = qr_equal(value, "tab") ? "\t" : value;
         sheet->separator = *value;
@@ -61,9 +63,10 @@ bool qr_sheet_read_options(qr_sheet *sheet, qr_error *err)
             continue;
         qr_fail(err, QR_ERR_USAGE, "%s=%s is not an option for CSV files", option->name,
                 option->value);
-        return qr_hint(err, "The options are dates=dmy|mdy|ymd, decimal=point|comma, "
-                            "separator=CHARACTER|tab, header=ROW|none, totals=skip|keep, "
-                            "short_rows=pad, encoding=NAME, text=COLUMN and missing=VALUE.");
+        return qr_hint(
+            err, "The options are dates=dmy|mdy|ymd, decimal=point|comma, "
+                 "separator=CHARACTER|tab, header=ROW|none, totals=skip|keep, "
+                 "short_rows=pad, quotes=none, encoding=NAME, text=COLUMN and missing=VALUE.");
     }
     return true;
 }

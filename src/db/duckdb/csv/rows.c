@@ -223,10 +223,21 @@ static bool check_shape(const survey *s, size_t number, row r, qr_error *err)
                             "short_rows=pad", err);
 }
 
+static bool check_not_header(const qr_sheet *sheet, size_t number, row r, qr_error *err)
+{
+    for (size_t i = 0; i < r.reach; i++)
+        if (!qr_cell_equals(r.cells[i], sheet->columns.items[i].name))
+            return true;
+    if (r.filled < 2)
+        return true;
+    qr_fail(err, QR_ERR_INPUT, "%s, row %zu, repeats the header", sheet->name, number);
+    return qr_hint(err, "Remove that row, which is left when files are joined.");
+}
+
 static bool add_data(survey *s, size_t number, row r, qr_error *err)
 {
     qr_sheet *sheet = s->sheet;
-    if (!check_shape(s, number, r, err))
+    if (!check_shape(s, number, r, err) || !check_not_header(sheet, number, r, err))
         return false;
     if (s->labelled.cells)
         count_row(sheet, number - 1, s->labelled);
@@ -285,12 +296,13 @@ static const char *rows_sql(const qr_sheet *sheet)
 {
     qr_arena *arena = sheet->arena;
     qr_buffer sql = {arena};
+    const char *quote = sheet->ignores_quotes ? "" : "\"";
     qr_putf(&sql,
-            "FROM read_csv(%s, delim = %s, quote = '\"', escape = '\"', auto_detect = false, "
+            "FROM read_csv(%s, delim = %s, quote = '%s', escape = '%s', auto_detect = false, "
             "header = false, strict_mode = true, null_padding = true, parallel = false, "
             "nullstr = chr(10), allow_quoted_nulls = false, hive_partitioning = false, columns = {",
             qr_duckdb_quote(arena, qr_duckdb_pattern(arena, sheet->copy)),
-            qr_duckdb_quote(arena, (char[]){sheet->separator, '\0'}));
+            qr_duckdb_quote(arena, (char[]){sheet->separator, '\0'}), quote, quote);
     for (size_t i = 0; i <= sheet->most_fields; i++)
         qr_putf(&sql, "c%zu: 'VARCHAR', ", i);
     qr_put(&sql, "}) WHERE false");
@@ -303,7 +315,10 @@ static bool fail_quote(const qr_sheet *sheet, const char *place, qr_error *err)
 {
     qr_fail(err, QR_ERR_INPUT, "%s, %s: a quote is not closed where its field ends", sheet->name,
             place);
-    return qr_hint(err, "Close it, and double any quote inside a quoted field.");
+    return qr_sheet_suggest(sheet,
+                            "Close it, and double any quote inside a quoted field. If the file "
+                            "never quotes fields, add",
+                            "quotes=none", err);
 }
 
 /* DuckDB's own advice names options that querent does not have. */

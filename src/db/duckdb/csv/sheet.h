@@ -60,7 +60,7 @@ typedef struct {
     size_t header_row;
     unsigned readings;
     qr_totals totals;
-    bool pads_short_rows;
+    bool pads_short_rows, ignores_quotes;
     qr_strings missing;
 
     const char *copy;

@@ -74,7 +74,7 @@ static void measure_chunks(qr_sheet *sheet, copier *c, const char *text, size_t 
 {
     for (size_t i = 0; i < length; i++) {
         c->chunk_bytes++;
-        c->in_quotes ^= text[i] == '"';
+        c->in_quotes ^= text[i] == '"' && !sheet->ignores_quotes;
         if (text[i] == '\n' && !c->in_quotes && ++c->rows % QR_DUCKDB_CHUNK_ROWS == 0) {
             sheet->chunk_bytes = QR_MAX(sheet->chunk_bytes, c->chunk_bytes);
             c->chunk_bytes = 0;
@@ -114,7 +114,7 @@ typedef struct {
 } fit;
 
 /* Counts the fields of the row at `*at`, and moves past it. Gives 0 for an empty row. */
-static size_t count_fields(const char **at, const char *end, char separator)
+static size_t count_fields(const char **at, const char *end, char separator, bool quotes)
 {
     size_t fields = 1;
     bool is_empty = true, is_quoted = false, may_open = true;
@@ -123,7 +123,7 @@ static size_t count_fields(const char **at, const char *end, char separator)
         bool splits = c == separator && !is_quoted;
         fields += splits;
         is_empty &= splits || c == ' ';
-        bool is_quote = c == '"' && (is_quoted || may_open);
+        bool is_quote = quotes && c == '"' && (is_quoted || may_open);
         is_quoted ^= is_quote;
         may_open = splits || is_quote || (may_open && c == ' ');
     }
@@ -131,13 +131,13 @@ static size_t count_fields(const char **at, const char *end, char separator)
     return is_empty ? 0 : fields;
 }
 
-static fit try_separator(const qr_buffer *head, char separator)
+static fit try_separator(const qr_sheet *sheet, const qr_buffer *head, char separator)
 {
     size_t widths[SAMPLE_ROWS], count = 0, first_usual = 0;
     const char *at = qr_buffer_text(head), *end = at + head->length;
     at += qr_starts_with(at, "\xef\xbb\xbf") ? 3 : 0;
     while (at < end && count < SAMPLE_ROWS) {
-        widths[count] = count_fields(&at, end, separator);
+        widths[count] = count_fields(&at, end, separator, !sheet->ignores_quotes);
         count += widths[count] > 0;
     }
     fit found = {separator, 1, 1};
@@ -161,11 +161,11 @@ static fit try_separator(const qr_buffer *head, char separator)
 }
 
 /* Commas come last, since they occur inside fields the most. */
-static fit find_separator(const qr_buffer *head)
+static fit find_separator(const qr_sheet *sheet, const qr_buffer *head)
 {
     fit best = {NO_SEPARATOR, 1, 1};
     for (const char *separator = "\t;|,"; *separator; separator++) {
-        fit next = try_separator(head, *separator);
+        fit next = try_separator(sheet, head, *separator);
         if (next.usual_rows > best.usual_rows ||
             (next.usual_rows && next.usual_rows == best.usual_rows &&
              next.usual_fields > best.usual_fields))
@@ -194,7 +194,8 @@ bool qr_sheet_copy_text(qr_sheet *sheet, qr_error *err)
     qr_buffer head = {sheet->arena};
     if (!copy_blocks(sheet, c, &head, err))
         return false;
-    fit chosen = sheet->separator ? try_separator(&head, sheet->separator) : find_separator(&head);
+    fit chosen = sheet->separator ? try_separator(sheet, &head, sheet->separator)
+                                  : find_separator(sheet, &head);
     sheet->separator = chosen.separator;
     sheet->usual_fields = chosen.usual_fields;
     sheet->most_fields = chosen.most_fields;
