@@ -4,4 +4,5 @@ target_link_libraries(test_loaders PUBLIC qr_db PkgConfig::cmocka)
 
 qr_test(csv SOURCES fixture.c LIBRARIES test_loaders)
 qr_test(duckdb SOURCES fixture.c LIBRARIES test_loaders)
+qr_test(protocol SOURCES fixture.c LIBRARIES test_loaders)
 qr_test(trino SOURCES fixture.c LIBRARIES test_loaders LABELS slow)

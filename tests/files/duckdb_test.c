@@ -81,6 +81,7 @@ static void describes_keys_views_and_generated_columns(void **state)
     qr_schema schema = fixture_describe(f);
     const qr_table *p = qr_schema_table(&schema, "a b", "p"),
                    *q = qr_schema_table(&schema, "a b", "q");
+    assert_string_equal(schema.catalog, "shop");
     assert_int_equal(schema.tables.count, 3);
     assert_string_equal(qr_join(&f->arena, p->primary_key, ","), "y,x");
     assert_string_equal(qr_join(&f->arena, *p->unique_keys.items, ","), "z");
@@ -222,6 +223,16 @@ static void a_runaway_is_refused_but_not_a_total_or_a_peek(void **state)
     assert_string_equal(fixture_rows(f, "SELECT a.n * 0 FROM t a, t b LIMIT 1"), "0");
 }
 
+static void ordinary_queries_survive_the_guard(void **state)
+{
+    fixture *f = *state;
+    const char *tables;
+    assert_ok(qr_file_read_text(&f->arena, "tables.sql", QR_MIB, &tables, &f->err), f->err);
+    open_database(f, tables);
+    fixture_compare_with_guard(f, "queries_duckdb.sql");
+    fixture_compare_with_guard(f, "queries_common.sql");
+}
+
 static void a_missing_library_says_how_to_get_it(void **state)
 {
     fixture *f = *state;
@@ -245,6 +256,7 @@ int main(void)
         FIXTURE_TEST(wrong_files_are_named),
         FIXTURE_TEST(a_database_is_known_by_its_content),
         FIXTURE_TEST(a_runaway_is_refused_but_not_a_total_or_a_peek),
+        FIXTURE_TEST(ordinary_queries_survive_the_guard),
         FIXTURE_TEST(a_missing_library_says_how_to_get_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,8 @@
 /* fixture.c: see fixture.h. */
 #include "files/fixture.h"
 
+#include "sql/guard.h"
+
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,4 +91,34 @@ const char *fixture_value(fixture *f, const char *expression)
     qr_value value = **result.rows.items;
     return qr_format(&f->arena, "%s: %s", qr_type_name(result.columns.items->type),
                      value.text ? value.text : "NULL");
+}
+
+static bool survives_guard(fixture *f, const qr_view *view, const char *sql)
+{
+    qr_query query;
+    const char *expected = fixture_rows(f, sql);
+    if (!qr_guard(&f->arena, view, sql, &query, &f->err) ||
+        !qr_db_validate(f->db, query.run_sql, (qr_stop){0}, &f->err)) {
+        print_error("%s\n  fails: %s\n", sql, f->err.message);
+        return false;
+    }
+    bool is_same = qr_equal(fixture_rows(f, query.run_sql), expected);
+    if (!is_same)
+        print_error("%s\n  gives other rows as: %s\n", sql, query.run_sql);
+    return is_same;
+}
+
+void fixture_compare_with_guard(fixture *f, const char *file)
+{
+    qr_schema schema = fixture_describe(f);
+    qr_view view;
+    const char *text;
+    assert_ok(
+        qr_view_make(&f->arena, &schema, NULL, (qr_pairs){0}, (qr_strings){0}, &view, &f->err),
+        f->err);
+    assert_ok(qr_file_read_text(&f->arena, file, QR_MIB, &text, &f->err), f->err);
+    size_t failures = 0;
+    for (char *rest = qr_trim(&f->arena, text), *sql; (sql = strsep(&rest, "\n"));)
+        failures += !survives_guard(f, &view, sql);
+    assert_int_equal(failures, 0);
 }

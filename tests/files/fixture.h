@@ -31,6 +31,10 @@ const char *fixture_rows(fixture *f, const char *sql);
 /* One value, as "type: text". */
 const char *fixture_value(fixture *f, const char *expression);
 
+/* Each line of the file is a query that gives the same rows as written and as the guard prints it.
+ */
+void fixture_compare_with_guard(fixture *f, const char *file);
+
 #define assert_contains(text, part)                      \
     do {                                                 \
         if (!strstr(text, part))                         \

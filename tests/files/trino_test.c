@@ -57,8 +57,8 @@ static fixture *open_shop(void **state)
     static const char *const statements[] = {
         "CREATE SCHEMA IF NOT EXISTS shop",
         "DROP TABLE IF EXISTS shop.\"order lines\"",
-        "CREATE TABLE shop.\"order lines\" (id BIGINT, price DECIMAL(9, 2) COMMENT 'net') COMMENT "
-        "'sold'",
+        "CREATE TABLE shop.\"order lines\" (id BIGINT, price DECIMAL(9, 2) COMMENT 'net')",
+        "COMMENT ON TABLE shop.\"order lines\" IS 'sold'",
         "INSERT INTO shop.\"order lines\" VALUES (1, 0.10)",
         "CREATE OR REPLACE VIEW shop.ids AS SELECT id FROM shop.\"order lines\"",
     };
@@ -162,6 +162,13 @@ static void a_runaway_is_refused_but_not_a_total_or_a_peek(void **state)
                  QR_ERR_TIMEOUT);
 }
 
+static void ordinary_queries_survive_the_guard(void **state)
+{
+    fixture *f = open_at(state, "tpch/tiny");
+    fixture_compare_with_guard(f, "queries_trino.sql");
+    fixture_compare_with_guard(f, "queries_common.sql");
+}
+
 static bool log_in(fixture *f, const char *secret, const char *options)
 {
     return fixture_open(f, qr_format(&f->arena, "trino://reader:%s@%s/tpch/tiny?%s", secret,
@@ -211,6 +218,7 @@ int main(void)
         FIXTURE_TEST(the_transaction_refuses_writes),
         FIXTURE_TEST(a_stopped_or_capped_query_ends_on_the_server),
         FIXTURE_TEST(a_runaway_is_refused_but_not_a_total_or_a_peek),
+        FIXTURE_TEST(ordinary_queries_survive_the_guard),
         FIXTURE_TEST(logs_in_over_tls_with_a_password_or_a_token),
         FIXTURE_TEST(a_wrong_url_is_explained),
     };
