@@ -111,3 +111,6 @@ typedef QR_LIST(qr_choice) qr_choices;
 QR_CHECKED bool qr_catalog_choose_tables(qr_catalog *catalog, qr_arena *arena, qr_model *model,
                                          const char *question, qr_tables candidates, qr_stop stop,
                                          qr_choices *choices, qr_error *err);
+
+/* Whether a column is in the table's primary key or one of its foreign keys. */
+bool qr_is_key(const qr_table *table, const qr_column *column);

@@ -60,6 +60,3 @@ typedef struct {
 qr_scored *qr_best_first(qr_arena *arena, const float *scores, size_t count);
 /* The catalog's graph, built when first needed. */
 QR_CHECKED bool qr_catalog_graph(qr_catalog *catalog, const qr_graph **graph, qr_error *err);
-
-/* columns.c: whether a column is in the table's primary key or one of its foreign keys. */
-bool qr_is_key(const qr_table *table, const qr_column *column);

@@ -1,3 +1,7 @@
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 qr_layer(engine qr_catalog qr_db qr_model PkgConfig::sqlite)
 qr_embed(qr_engine qr_sample_script ${PROJECT_SOURCE_DIR}/sample/shop.sql)
+foreach(prompt few-shot zero-shot reasoning)
+  string(MAKE_C_IDENTIFIER qr_prompt_${prompt} symbol)
+  qr_embed(qr_engine ${symbol} ${PROJECT_SOURCE_DIR}/prompts/${prompt}.txt)
+endforeach()

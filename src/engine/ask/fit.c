@@ -1,0 +1,310 @@
+/* fit.c: names and values that the question does not speak of, and those that the query leaves
+ * out. */
+#include "engine/ask/fit.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define UNKNOWN_NAME 12.0
+#define REPEAT 6.0
+#define STRAY_OUTPUT 3.5 /* each of these three at a link strength of zero */
+#define STRAY_COLUMN 2.5
+#define STRAY_TABLE 1.5
+#define MISPLACED_OUTPUT 2.0
+#define INVENTED_TEXT 5.0
+#define STORED_TEXT 1.5 /* not said, but stored: 'F' for "female" */
+#define INVENTED_NUMBER 3.5
+#define MISSED_VALUE 4.0
+#define MISSED_NUMBER 4.0
+#define MISSED_WORD 2.0
+#define MISSED_OUTPUT 1.5
+
+void qr_fit_add(qr_fit *fit, double weight, const char *reason, const char *subject)
+{
+    if (weight <= 0)
+        return;
+    QR_PUSH(fit->arena, fit->misfits, {weight, reason, subject});
+    fit->penalty += weight;
+}
+
+static bool seen_before(const qr_outline *outline, const qr_mention *mention)
+{
+    for (const qr_mention *other = outline->mentions.items; other < mention; other++)
+        if (other->link == mention->link)
+            return true;
+    return false;
+}
+
+static void judge_column(qr_fit *fit, const qr_links *links, const qr_mention *mention)
+{
+    const qr_link *link = mention->link;
+    double lack = 1 - link->strength;
+    if (mention->output && !(link->key && mention->in_call)) {
+        qr_fit_add(fit, STRAY_OUTPUT * lack * lack, "The question does not mention %s.",
+                   link->name);
+        if (link->strength > 0.5 && link->words && !(link->words & links->outputs))
+            qr_fit_add(fit, MISPLACED_OUTPUT, "The question may not ask to see %s.", link->name);
+    } else if (mention->clause != QR_IN_JOIN && !link->key) {
+        qr_fit_add(fit, STRAY_COLUMN * lack * lack, "The question does not mention %s.",
+                   link->name);
+    }
+}
+
+static void judge_table(qr_fit *fit, const qr_asking *asking, const qr_outline *outline,
+                        const qr_link *link)
+{
+    double strength =
+        link->table->foreign_keys.count > 1 ? fmax(link->strength, 0.5) : link->strength;
+    QR_EACH (other, outline->mentions)
+        if (other->kind == QR_MENTION_COLUMN && !other->link->key &&
+            qr_table_column(link->table, other->link->name))
+            strength = fmax(strength, 0.7);
+    QR_EACH (match, asking->matches)
+        if (match->table == link->table)
+            strength = fmax(strength, match->score * 0.8);
+    qr_fit_add(fit, STRAY_TABLE * (1 - strength), "The question does not mention %s.", link->name);
+}
+
+/* Folded, and without the wildcards of a pattern. */
+static const char *core_of(qr_arena *arena, const char *text)
+{
+    char *core = qr_fold(arena, text + strspn(text, "%"));
+    for (size_t length = strlen(core); length && core[length - 1] == '%'; length--)
+        core[length - 1] = '\0';
+    return core;
+}
+
+static bool spells(qr_arena *arena, const char *value, const char *core, bool unfinished)
+{
+    const char *folded = qr_fold(arena, value);
+    return unfinished ? qr_starts_with(folded, core) : qr_equal(folded, core);
+}
+
+static bool is_in_period(qr_arena *arena, const qr_asking *asking, const char *core)
+{
+    QR_EACH (period, asking->periods)
+        if (qr_starts_with(qr_date_text(arena, period->first), core) ||
+            qr_starts_with(qr_date_text(arena, period->after), core))
+            return true;
+    return false;
+}
+
+/* Whether the question has this text at the start of a word, and as a whole word if it is short. */
+static bool is_said(const char *said, const char *core, bool unfinished)
+{
+    size_t length = strlen(core);
+    for (const char *at = said; (at = strstr(at, core)); at++)
+        if ((at == said || !isalnum((unsigned char)at[-1])) &&
+            (unfinished || length > 3 || !isalnum((unsigned char)at[length])))
+            return true;
+    return false;
+}
+
+static double text_weight(qr_arena *arena, const qr_asking *asking, const qr_mention *mention,
+                          const qr_link *compared)
+{
+    const char *core = core_of(arena, mention->text);
+    bool no_letters = true;
+    for (const char *c = core; *c; c++)
+        no_letters &= !isalpha((unsigned char)*c);
+    if (!*core || mention->in_call || mention->output ||
+        is_said(asking->links->said, core, mention->unfinished) ||
+        is_in_period(arena, asking, core))
+        return 0;
+    QR_EACH (match, asking->matches)
+        if (spells(arena, match->value, core, mention->unfinished))
+            return STORED_TEXT * (1 - match->score);
+    if (no_letters) /* a date is spelled another way, but its year is in the question */
+        return strlen(core) < 4 || strstr(asking->links->said, qr_copy_bytes(arena, core, 4))
+                   ? 0.5
+                   : INVENTED_TEXT;
+    if (compared) {
+        const qr_profile *profile =
+            qr_catalog_profile(asking->catalog, compared->table, compared->column);
+        QR_EACH (value, profile->values)
+            if (profile->values.count <= 4 && spells(arena, *value, core, mention->unfinished))
+                return STORED_TEXT + 2 * (1 - compared->strength);
+    }
+    return INVENTED_TEXT;
+}
+
+/* The question's numbers, as "1,500", "2.5" or "three". */
+typedef struct {
+    double value;
+    const char *text;
+    qr_word_set words;
+} number;
+typedef QR_LIST(number) numbers;
+
+static numbers find_numbers(qr_arena *arena, const qr_asking *asking)
+{
+    numbers found = {0};
+    const char *question = asking->request->text;
+    size_t length = strlen(question), done = 0;
+    QR_EACH (word, asking->links->words) {
+        qr_span span = word->where;
+        if (span.end > length || span.start < done)
+            continue;
+        qr_buffer digits = {arena};
+        for (span.end = span.start;
+             isdigit((unsigned char)question[span.end]) ||
+             (digits.length && strchr(".,", question[span.end]) && question[span.end] &&
+              isdigit((unsigned char)question[span.end + 1]));
+             span.end++)
+            if (question[span.end] != ',')
+                qr_put_char(&digits, question[span.end]);
+        done = span.end;
+        int spelled = qr_equal(word->text, "twice") ? 2 : qr_word_number(word->text);
+        if (digits.length)
+            QR_PUSH(
+                arena, found,
+                {strtod(digits.bytes, NULL), digits.bytes, qr_words_within(asking->links, span)});
+        else if (spelled >= 0)
+            QR_PUSH(arena, found,
+                    {spelled, word->text, qr_words_within(asking->links, word->where)});
+    }
+    return found;
+}
+
+static double number_weight(const qr_asking *asking, numbers said, const qr_mention *mention)
+{
+    double value = strtod(mention->text, NULL);
+    QR_EACH (each, said)
+        if (each->value == value ||
+            (mention->unfinished && qr_starts_with(each->text, mention->text)))
+            return 0;
+    if (mention->in_call || mention->output ||
+        is_said(asking->links->said, mention->text, mention->unfinished))
+        return 0;
+    if (value == 1 && mention->clause == QR_IN_LIMIT)
+        return 0;
+    return value == 0 || value == 1 ? 1.5 : INVENTED_NUMBER;
+}
+
+/* The words of the question that a literal repeats. */
+static qr_word_set words_of_literal(qr_arena *arena, const qr_asking *asking, numbers said,
+                                    const qr_mention *mention)
+{
+    const char *core = core_of(arena, mention->text);
+    qr_word_set words = 0;
+    QR_EACH (each, said)
+        if (strstr(core, each->text) ||
+            (isdigit((unsigned char)*core) && fabs(each->value - strtod(core, NULL)) <=
+                                                  (isalpha((unsigned char)*each->text) ? 1 : 0)))
+            words |= each->words;
+    QR_EACH (match, asking->matches)
+        if (spells(arena, match->value, core, false))
+            words |= qr_words_within(asking->links, match->words);
+    QR_EACH (period, asking->periods)
+        if (strlen(core) >= 4 && qr_starts_with(qr_date_text(arena, period->first), core))
+            words |= qr_words_within(asking->links, period->words);
+    QR_EACH (word, asking->links->words)
+        if (mention->kind == QR_MENTION_STRING && is_said(core, word->text, false))
+            words |= qr_words_within(asking->links, word->where);
+    return words;
+}
+
+typedef struct {
+    qr_word_set names, outputs, literals;
+    bool shows_all;
+} coverage;
+
+static coverage find_coverage(qr_arena *arena, const qr_asking *asking, const qr_outline *outline,
+                              numbers said)
+{
+    coverage covered = {0};
+    QR_EACH (mention, outline->mentions) {
+        if (mention->kind == QR_MENTION_STRING || mention->kind == QR_MENTION_NUMBER)
+            covered.literals |= words_of_literal(arena, asking, said, mention);
+        covered.shows_all |= mention->output && qr_equal(mention->text, "star");
+        if (!mention->link)
+            continue;
+        covered.names |= mention->link->words;
+        if (mention->output || !mention->link->column)
+            covered.outputs |= mention->link->words;
+        /* A column brings its table along, even before repair has joined it. */
+        QR_EACH (link, asking->links->all) {
+            if (!link->column && link->table == mention->link->table) {
+                covered.names |= link->words;
+                covered.outputs |= link->words;
+            }
+        }
+    }
+    return covered;
+}
+
+static void judge_omissions(qr_fit *fit, const qr_asking *asking, numbers said, coverage covered)
+{
+    const qr_links *links = asking->links;
+    qr_word_set done = covered.literals;
+    QR_EACH (period, asking->periods) {
+        qr_word_set words = qr_words_within(links, period->words);
+        if (!(words & done))
+            qr_fit_add(fit, MISSED_VALUE / 2, "The query may not be limited to the dates from %s.",
+                       qr_date_text(fit->arena, period->first));
+        done |= words;
+    }
+    QR_EACH (match, asking->matches) {
+        qr_word_set words = qr_words_within(links, match->words);
+        if (match->score < 0.75 || words & done || words & covered.names & links->naming)
+            continue;
+        qr_fit_add(fit, MISSED_VALUE * match->score, "The query does not use '%s'.", match->value);
+        done |= words;
+    }
+    QR_EACH (each, said)
+        if (!(each->words & (done | covered.names)) && !qr_equal(each->text, "one"))
+            qr_fit_add(fit, MISSED_NUMBER, "The query does not use the number %s.", each->text);
+    for (size_t i = 0; i < links->words.count; i++) {
+        qr_word_set word = (qr_word_set)1 << i & links->naming & ~done;
+        const qr_word *text = &links->words.items[i];
+        bool vague = qr_word_asks(fit->arena, text) && !qr_equal(text->stem, "name");
+        if (word & ~covered.names && !covered.shows_all)
+            qr_fit_add(fit, vague ? MISSED_WORD / 4 : MISSED_WORD,
+                       "The query does not seem to use \"%s\".", text->text);
+        else if (word & links->outputs & ~covered.outputs && !covered.shows_all && !vague &&
+                 !covered.literals)
+            qr_fit_add(fit, MISSED_OUTPUT, "The result does not seem to show \"%s\".", text->text);
+    }
+}
+
+qr_fit qr_fit_judge(qr_arena *arena, const qr_asking *asking, const qr_outline *outline)
+{
+    qr_fit fit = {arena};
+    qr_fit_add(&fit, UNKNOWN_NAME * outline->unbalanced, "The query is unfinished.%s", "");
+    qr_fit_add(&fit, REPEAT * outline->repeats, "The query repeats itself.%s", "");
+    QR_EACH (mention, outline->mentions)
+        if (mention->kind == QR_MENTION_UNKNOWN)
+            qr_fit_add(&fit, UNKNOWN_NAME, "The model wrote %s, which the schema lacks.",
+                       mention->text);
+    if (!outline->mentions.count || !qr_setting_flag(asking->settings, "ask.fit"))
+        return fit;
+
+    const qr_links *links = asking->links;
+    numbers said = find_numbers(arena, asking);
+    const qr_link *compared = NULL;
+    QR_EACH (mention, outline->mentions) {
+        bool judged =
+            links->english && mention->link && (mention->output || !seen_before(outline, mention));
+        if (mention->kind == QR_MENTION_COLUMN)
+            compared = mention->link;
+        if (judged && mention->kind == QR_MENTION_COLUMN)
+            judge_column(&fit, links, mention);
+        else if (judged)
+            judge_table(&fit, asking, outline, mention->link);
+        else if (mention->kind == QR_MENTION_STRING && links->english)
+            qr_fit_add(&fit, text_weight(arena, asking, mention, compared),
+                       "The question does not mention '%s'.", mention->text);
+        else if (mention->kind == QR_MENTION_NUMBER && links->english)
+            qr_fit_add(&fit, number_weight(asking, said, mention),
+                       "The question does not mention the number %s.", mention->text);
+    }
+    coverage covered =
+        outline->complete ? find_coverage(arena, asking, outline, said) : (coverage){0};
+    if (outline->complete)
+        judge_omissions(&fit, asking, said, covered);
+    if (links->english)
+        qr_fit_cues(&fit, links, outline, (covered.names & links->naming) | covered.literals);
+    return fit;
+}

@@ -1,0 +1,29 @@
+/* fit.h: where a query, or the start of one, does not fit the question.
+ *
+ * Each misfit has a weight in the units of a model's log probability, so a confident model
+ * overrules it. The same misfits steer decoding, rank replies and explain doubt.
+ */
+#pragma once
+
+#include "engine/ask/asking.h"
+#include "engine/ask/outline.h"
+
+typedef struct {
+    double weight;
+    const char *reason; /* a sentence, with %s for the subject */
+    const char *subject;
+} qr_misfit;
+
+typedef struct {
+    qr_arena *arena;
+    QR_LIST(qr_misfit) misfits;
+    double penalty; /* their sum */
+} qr_fit;
+
+qr_fit qr_fit_judge(qr_arena *arena, const qr_asking *asking, const qr_outline *outline);
+void qr_fit_add(qr_fit *fit, double weight, const char *reason, const char *subject);
+
+/* cues.c: operations that the wording calls for, or does not. `explained` are the words that names
+ * and values account for. */
+void qr_fit_cues(qr_fit *fit, const qr_links *links, const qr_outline *outline,
+                 qr_word_set explained);
