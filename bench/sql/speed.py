@@ -11,6 +11,7 @@ import random
 import time
 from dataclasses import replace
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import sqlglot
@@ -61,7 +62,7 @@ def main() -> None:
     ]
     ours, theirs = (sum(column) / len(pairs) * 1e6 for column in zip(*pairs, strict=True))
     print(f"{len(pairs)} queries of {len(sample)}, microseconds each")
-    print(f"querent {ours:.1f}, sqlglot {sqlglot.__version__} {theirs:.1f}: {theirs / ours:.0f}x")
+    print(f"querent {ours:.1f}, sqlglot {version('sqlglot')} {theirs:.1f}: {theirs / ours:.0f}x")
 
 
 if __name__ == "__main__":

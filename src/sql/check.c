@@ -15,6 +15,7 @@ typedef struct {
     const qr_dialect *dialect;
     qr_strings extra_functions;
     const qr_node *table_call; /* the CALL of the latest TABLE_FUNCTION */
+    qr_map types;              /* already allowed */
     qr_node *culprit;
     qr_error *err;
 } checker;
@@ -153,12 +154,14 @@ static bool is_listed_type(const checker *c, const char *type)
 /* A cast can look a name up (regclass), list a table's columns, or run a domain's checks. */
 static bool check_type(checker *c, const qr_node *node, const char *type)
 {
-    if (!c->dialect->types)
+    if (!c->dialect->types || qr_map_get(&c->types, type))
         return true;
     size_t length = strlen(type) - (qr_ends_with(type, "[]") ? 2 : 0);
     if (is_listed_type(c, type) || is_extra(c, type) ||
-        is_column_type(c, qr_copy_bytes(c->arena, type, length)))
+        is_column_type(c, qr_copy_bytes(c->arena, type, length))) {
+        *qr_map_at(c->arena, &c->types, type) = c;
         return true;
+    }
     qr_fail_at(c->err, QR_ERR_FUNCTION, node->span, "type %s is not among those allowed in %s",
                type, c->dialect->name);
     return qr_hint(

@@ -5,9 +5,10 @@
 
 /* Keywords that could be mistaken for a name by some engine or by our own grammar. */
 static const char reserved_everywhere[] =
-    " all and as between case cast cross current_date current_time current_timestamp distinct else "
-    "except exists false from full group having in inner intersect into is join lateral left limit "
-    "natural not null on or order right select then true union using values when where with ";
+    " all and array as between both case cast cross current_date current_time current_timestamp "
+    "distinct else except exists false from full group having in inner intersect into is join "
+    "lateral leading left limit materialized natural not null on or order right select then "
+    "trailing true unbounded union using values when where with ";
 
 static const char functions_everywhere[] =
     " abs acos asin atan atan2 ceil ceiling coalesce concat concat_ws cos current_date "

@@ -9,7 +9,6 @@
  *   CODE: SQL        must be refused with that error code, such as read_only
  *   at: TEXT         what the latest error points at
  *   says: TEXT       part of its message or hint
- *   stable: SQL      may be refused, but must not crash or print unstably
  *
  * In SQL, ¶ is a line break. A case with a refusal must allow a neighbour in the same dialect.
  */
@@ -49,8 +48,6 @@ static const char *run_statement(runner *r, const char *key, const char *sql)
     const char *outcome =
         ok ? qr_format(r->arena, "allowed as %s", r->query.sql)
            : qr_format(r->arena, "%s: %s", qr_code_name(r->err.code), r->err.message);
-    if (qr_equal(key, "stable"))
-        return NULL;
     if (qr_equal(key, "allow") || qr_equal(key, "keep")) {
         r->allowed = true;
         return ok && (qr_equal(key, "allow") || qr_equal(r->query.sql, sql)) ? NULL : outcome;
@@ -128,7 +125,6 @@ int main(void)
         CASES("hostile"),
         CASES("grammar"),
         CASES("names"),
-        CASES("fuzzed"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,6 +36,7 @@ static const shape shapes[] = {
     {QR_ERR_LIMIT, 5000, "SELECT 1", " UNION SELECT 1 EXCEPT SELECT 1", ""},
     {QR_ERR_LIMIT, 10000, "", "SELECT * FROM (", "SELECT 1", ") t"},
     {QR_ERR_LIMIT, 50000, "SELECT CAST(1 AS char(", "1,", "1))"},
+    {QR_ERR_LIMIT, 4000, "SELECT ", "id, ", "1 AS id FROM orders ORDER BY id", ", id"},
     {QR_ERR_LIMIT, 300, "SELECT 1 FROM orders", ", orders o%zu", ""},
     {QR_ERR_LIMIT, 60, "WITH c0 AS (SELECT 1)", ", c%zu AS (SELECT *, * FROM c%zu)", " SELECT 1"},
 };

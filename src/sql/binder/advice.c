@@ -7,6 +7,8 @@
 enum {
     MAX_NEAREST = 3,
     MAX_LISTED_BYTES = 300,
+    MAX_CONSIDERED = 200000,
+    MAX_COMPARED_BYTES = 255,
     FAR = 100,
 };
 
@@ -17,14 +19,17 @@ typedef struct {
         const char *shown;
         size_t distance;
     } best[MAX_NEAREST];
-    size_t count;
+    size_t count, considered;
     qr_buffer all;
     bool more;
 } nearest;
 
 static size_t distance(const char *wrong, const char *name)
 {
-    size_t wrong_length = strlen(wrong), length = strlen(name);
+    size_t wrong_length = strnlen(wrong, MAX_COMPARED_BYTES);
+    size_t length = strnlen(name, MAX_COMPARED_BYTES);
+    if (QR_MAX(wrong_length, length) == MAX_COMPARED_BYTES)
+        return FAR;
     size_t limit = 1 + wrong_length / 4;
     size_t edits = qr_edit_distance(wrong, name, limit);
     if (edits <= limit && edits < wrong_length)
@@ -38,7 +43,7 @@ static size_t distance(const char *wrong, const char *name)
 /* `qualifier` may be NULL. */
 static void consider(nearest *near, const char *qualifier, const char *name)
 {
-    if (!name)
+    if (!name || near->considered++ > MAX_CONSIDERED)
         return;
     size_t gap = distance(near->wrong, name);
     near->more |= near->all.length >= MAX_LISTED_BYTES;

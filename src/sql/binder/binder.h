@@ -7,6 +7,9 @@
 
 #include "sql/bind.h"
 
+/* Past this, searches find nothing and the query is refused. */
+#define QR_MAX_BIND_STEPS 20000000
+
 /* Columns that can be looked up by name. A node's `outputs` points to one of these. */
 typedef struct {
     qr_outputs outputs;

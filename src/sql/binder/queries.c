@@ -7,7 +7,6 @@
 #include <stdio.h>
 
 enum {
-    MAX_STEPS = 20 * 1000 * 1000,
     MAX_LABEL_BYTES = 128,
 };
 
@@ -25,7 +24,7 @@ bool qr_binder_fail(qr_binder *binder, qr_code code, qr_node *culprit, const cha
 
 bool qr_binder_spend(qr_binder *binder, qr_node *node, size_t steps)
 {
-    if ((binder->steps += steps) <= MAX_STEPS)
+    if ((binder->steps += steps) <= QR_MAX_BIND_STEPS)
         return true;
     qr_binder_fail(binder, QR_ERR_LIMIT, node, "the query involves too many names");
     return qr_hint(binder->err, "Select fewer columns, or split it into smaller queries.");
@@ -261,7 +260,7 @@ static size_t position_in_arms(qr_binder *binder, const qr_node *body, const qr_
         return position;
     }
     binder->steps += body->outputs->count * (1 + key->span.end - key->span.start);
-    for (; position < body->outputs->count && binder->steps < MAX_STEPS; position++)
+    for (; position < body->outputs->count && binder->steps < QR_MAX_BIND_STEPS; position++)
         if (yields(&body->outputs->items[position], key))
             return position + 1;
     return 0;
@@ -360,5 +359,6 @@ bool qr_bind(qr_arena *arena, qr_node *query, qr_binding *binding, qr_error *err
     *binding = (qr_binding){binding->schema, binding->row_ids};
     qr_binder binder = {arena, binding->schema->dialect, binding, err};
     qr_node_walk(query, unbind, NULL);
-    return qr_bind_query(&binder, &(qr_scope){0}, query);
+    bool bound = qr_bind_query(&binder, &(qr_scope){0}, query);
+    return qr_binder_spend(&binder, query, 0) && bound;
 }

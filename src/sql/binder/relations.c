@@ -1,6 +1,8 @@
 /* relations.c: finding columns and FROM items by name. */
 #include "sql/binder/binder.h"
 
+#include <string.h>
+
 enum {
     WIDE = 32 /* columns, from which an index pays */
 };
@@ -44,6 +46,8 @@ void qr_relation_add(qr_binder *binder, qr_relation *relation, qr_output output)
 const qr_output *qr_relation_find(qr_binder *binder, qr_relation *relation, const char *name,
                                   qr_same_name *same, const qr_output *after)
 {
+    if (binder->steps > QR_MAX_BIND_STEPS)
+        return NULL;
     qr_outputs outputs = relation->outputs;
     size_t first = after ? after - outputs.items + 1 : 0;
     if (outputs.count < WIDE) {
@@ -58,6 +62,7 @@ const qr_output *qr_relation_find(qr_binder *binder, qr_relation *relation, cons
         for (size_t i = 0; i < outputs.count; i++)
             index_output(binder, relation, i);
     }
+    binder->steps += strlen(name);
     const positions *namesakes = qr_map_get(&relation->index, name);
     for (size_t i = 0; namesakes && i < namesakes->count; i++, binder->steps++)
         if (namesakes->items[i] >= first && same(outputs.items[namesakes->items[i]].name, name))

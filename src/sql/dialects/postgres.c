@@ -26,6 +26,10 @@ static const qr_table_function table_functions[] = {
     {NULL},
 };
 
+static const char other_operators[] =
+    " || & | # << >> <<= >>= -> ->> #> #>> #- @> <@ ? ?| ?& @? @@ && "
+    "&< &> -|- <-> ^@ ~ ~* !~ !~* ~~ ~~* !~~ !~~* overlaps ";
+
 const qr_dialect qr_dialect_postgres = {
     .name = "PostgreSQL",
     .features = QR_FEATURE(CASED_ALIASES) | QR_FEATURE(FORWARD_WITH) | QR_FEATURE(USING_FIRST) |
@@ -43,8 +47,7 @@ const qr_dialect qr_dialect_postgres = {
     .system_prefix = "pg_",
     .values_prefix = "column",
     .values_base = 1,
-    .operators[QR_LEVEL_OTHER] = " || & | # << >> <<= >>= -> ->> #> #>> #- @> <@ ? ?| ?& @? @@ && "
-                                 "&< &> -|- <-> ^@ ~ ~* !~ !~* ~~ ~~* !~~ !~~* overlaps ",
+    .operators[QR_LEVEL_OTHER] = other_operators,
     .operators[QR_LEVEL_ADD] = " + - ",
     .operators[QR_LEVEL_MULTIPLY] = " * / % ",
     .operators[QR_LEVEL_POWER] = " ^ ",

@@ -143,7 +143,8 @@ limits
 limit
     : LIMIT expr                  { $$ = NODE(QUERY, NULL, NULL, NULL, NULL, $2); }
     | LIMIT ALL                   { $$ = EMPTY(QUERY); }
-    | FETCH fetch_count ROWS_ONLY { $$ = flagged(NODE(QUERY, NULL, NULL, NULL, NULL, $2), $3->flags); }
+    | FETCH fetch_count ROWS_ONLY
+      { $$ = flagged(NODE(QUERY, NULL, NULL, NULL, NULL, $2), $3->flags); }
     ;
 fetch_count: expr | %empty { $$ = EMPTY(NUMBER); $$->text = "1"; } ;
 offset: OFFSET expr { $$ = $2; } | OFFSET expr ROWS { $$ = $2; } ;
@@ -233,7 +234,8 @@ any_from: %empty { $$ = NULL; } | from ;
 from: FROM joined { $$ = qr_build_from(parser, $2); } ;
 joined
     : source
-    | joined ',' source                      { $$ = qr_build_join(parser, $1, NULL, $3, NULL, NULL); }
+    | joined ',' source
+      { $$ = qr_build_join(parser, $1, NULL, $3, NULL, NULL); }
     | joined JOIN source                     { $$ = qr_build_join(parser, $1, $2, $3, NULL, NULL); }
     | joined JOIN source ON expr             { $$ = qr_build_join(parser, $1, $2, $3, $5, NULL); }
     | joined JOIN source USING '(' names ')' { $$ = qr_build_join(parser, $1, $2, $3, NULL, $6); }
@@ -258,7 +260,8 @@ definitions
     ;
 table_function
     : plain_call            { $$ = NODE(TABLE_FUNCTION, NULL, NULL, NULL, $1); }
-    | plain_call ORDINALITY { $$ = flagged(NODE(TABLE_FUNCTION, NULL, NULL, NULL, $1), QR_FLAG_ORDINALITY); }
+    | plain_call ORDINALITY
+      { $$ = flagged(NODE(TABLE_FUNCTION, NULL, NULL, NULL, $1), QR_FLAG_ORDINALITY); }
     ;
 path: NAME { $$ = APPEND(NULL, $1); } | path '.' NAME { $$ = APPEND($1, $3); } ;
 
@@ -305,7 +308,10 @@ expr
     | expr DOUBLE_COLON type    { $$ = flagged(NODE(CAST, $3->text, $1), QR_FLAG_POSTFIX); }
     ;
 members: subquery | '(' exprs ')' { $$ = $2; } ;
-quantified: QUANTIFIER subquery { $$ = FILL($1, $2); } | QUANTIFIER '(' expr ')' { $$ = FILL($1, $3); } ;
+quantified
+    : QUANTIFIER subquery { $$ = FILL($1, $2); }
+    | QUANTIFIER '(' expr ')' { $$ = FILL($1, $3); }
+    ;
 
 atom
     : path %prec SHORTEST                    { $$ = qr_build_column(parser, $1); }
@@ -326,7 +332,8 @@ atom
             APPEND($$, *value); }
     | spelled_row
     | '[' any_exprs ']'       { $$ = retyped(parser, $2, QR_NODE_ARRAY, NULL); }
-    | ARRAY '[' any_exprs ']' { $$ = flagged(retyped(parser, $3, QR_NODE_ARRAY, NULL), QR_FLAG_SPELLED); }
+    | ARRAY '[' any_exprs ']'
+      { $$ = flagged(retyped(parser, $3, QR_NODE_ARRAY, NULL), QR_FLAG_SPELLED); }
     | ARRAY subquery          { $$ = flagged(NODE(ARRAY, NULL, $2), QR_FLAG_OF_QUERY); }
     | '{' struct_members '}'  { $$ = retyped(parser, $2, QR_NODE_STRUCT, NULL); }
     ;
@@ -341,7 +348,10 @@ closed
     | closed '.' NAME                    { $$ = NODE(FIELD, $3->text, $1); }
     ;
 any_expr: %empty { $$ = NULL; } | expr ;
-spelled_row: ROW '(' any_exprs ')' { $$ = flagged(retyped(parser, $3, QR_NODE_ROW, NULL), QR_FLAG_SPELLED); } ;
+spelled_row
+    : ROW '(' any_exprs ')'
+      { $$ = flagged(retyped(parser, $3, QR_NODE_ROW, NULL), QR_FLAG_SPELLED); }
+    ;
 whens: when { $$ = APPEND(NULL, $1); } | whens when { $$ = APPEND($1, $2); } ;
 when: WHEN expr THEN expr { $$ = NODE(WHEN, NULL, $2, $4); } ;
 otherwise: %empty { $$ = NULL; } | ELSE expr { $$ = $2; } ;
@@ -358,7 +368,8 @@ type
     : type_name %prec SHORTEST
     | type_name '(' type_arguments ')' { $$ = qr_build_type(parser, $1, "(", $3, ")"); }
     | type TYPE_SUFFIX                 { $$ = qr_build_type(parser, $1, " ", $2, ""); }
-    | type CHARSET spelled_name        { $$ = qr_build_type(parser, $1, " CHARACTER SET ", $3, ""); }
+    | type CHARSET spelled_name
+      { $$ = qr_build_type(parser, $1, " CHARACTER SET ", $3, ""); }
     | type '[' ']'                     { $$ = qr_build_type(parser, $1, "[]", NULL, ""); }
     ;
 type_name: TYPE_NAME | path %prec SHORTEST { $$ = qr_build_spelling(parser, $1); } ;

@@ -186,7 +186,7 @@ static bool scan(lexer *lex)
         (digit+ ("." digit*)? | "." digit+) word { return number_then_word(lex); }
         word             { return give_raw(lex, QR_TOKEN_WORD); }
         operator | "$"   { return give_raw(lex, QR_TOKEN_SYMBOL); }
-        *                { return give(lex, QR_TOKEN_INVALID, "this character has no meaning in SQL"); }
+        * { return give(lex, QR_TOKEN_INVALID, "this character has no meaning in SQL"); }
     */
 }
 
