@@ -11,3 +11,6 @@ SELECT try(1 / regionkey), DECIMAL '1.50', REAL '0.1', X'00', typeof(name), form
 SELECT regionkey FROM nation ORDER BY regionkey FETCH FIRST 2 ROWS WITH TIES
 SELECT INTERVAL '1-2' YEAR TO MONTH, DATE '2024-03-01' - DATE '2024-01-01', CAST(orderdate AS TIMESTAMP(3) WITH TIME ZONE) FROM orders ORDER BY orderkey LIMIT 1
 SELECT first_value(nullif(regionkey, 0)) IGNORE NULLS OVER (ORDER BY nationkey) FROM nation ORDER BY nationkey
+SELECT name FROM tpch.tiny.nation ORDER BY 1
+SELECT CAST(ROW(1, 'a') AS ROW(n INTEGER, word VARCHAR)).word, CAST(ARRAY[1] AS ARRAY(VARCHAR))
+SELECT r.n FROM (SELECT CAST(ROW(1) AS ROW(n INTEGER)) AS r)
