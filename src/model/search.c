@@ -64,7 +64,7 @@ size_t qr_search_room(const qr_prompt *prompt)
     if (!prompt->guide)
         return prompt->max_tokens;
     /* A whole path may be set aside for another, and each slot may hold a rejected draft. */
-    return 2 * (prompt->max_tokens + budget_of(prompt)) + QR_SLOTS * QR_MAX_OUTPUTS;
+    return 2 * prompt->max_tokens + 4 * budget_of(prompt) + QR_SLOTS * QR_MAX_OUTPUTS;
 }
 
 static double worth(const option *choice)
@@ -171,7 +171,7 @@ static option choose(search *s, path *p, const qr_prediction *prediction)
     /* A token that adds no meaning is free when taken, and out of the running otherwise. */
     bool style = best->verdict.meaning == p->verdict.meaning;
     option chosen = *best;
-    double lift = style ? 0 : -log1p(-fmin(style_mass, 0.9));
+    double lift = style ? 0 : -log1p(-fmin(style_mass, 0.99));
     chosen.log_probability = style ? 0 : fmin(chosen.log_probability + lift, 0);
     for (option *other = options; other < options + count; other++) {
         if (other == best || other->verdict.meaning == p->verdict.meaning ||
@@ -285,11 +285,17 @@ static fork_point *best_fork(const search *s)
     return best;
 }
 
+/* While no reply has been of any use, the search may spend more. */
+static int overdraft(const search *s)
+{
+    return s->bar == -INFINITY && qr_runtime_rewinds(s->runtime) ? 2 * budget_of(s->prompt) : 0;
+}
+
 static bool has_fallen_behind(const search *s, const path *p)
 {
     double score = p->log_probability - p->verdict.penalty;
     if (s->offered)
-        return score < s->bar || s->budget_tokens < -budget_of(s->prompt);
+        return score < s->bar || s->budget_tokens < -overdraft(s) - budget_of(s->prompt) / 2;
     const fork_point *rival = best_fork(s);
     return s->budget_tokens > 0 && rival && score < promise(rival) - USUAL_REST - SET_ASIDE_GAP;
 }
@@ -338,7 +344,7 @@ static path *take_fork(search *s)
 {
     fork_point *fork = best_fork(s);
     if (!fork || promise(fork) < s->bar || s->reply->cut_off ||
-        (s->offered && s->budget_tokens <= 0))
+        (s->offered && s->budget_tokens <= -overdraft(s)))
         return NULL;
     fork->used = true;
     path *p = start_path(s, (qr_token_ids){fork->from->tokens.items, fork->token_count},

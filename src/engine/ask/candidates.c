@@ -210,7 +210,7 @@ void qr_candidates_answer(const qr_candidates *candidates, const qr_candidate *b
     if (answer->confident)
         return;
     QR_EACH (misfit, best->fit.misfits)
-        if (misfit->weight >= DOUBT_WEIGHT && answer->doubts.count < 3)
+        if (misfit->reason && misfit->weight >= DOUBT_WEIGHT && answer->doubts.count < 3)
             QR_PUSH(asking->arena, answer->doubts,
                     qr_format(asking->arena, misfit->reason, misfit->subject));
     if (!answer->doubts.count)

@@ -65,7 +65,9 @@ static const unasked_rule unasked[] = {
      NULL, 1.5},
     {" > >= ", false, MORE " at_least between since older younger ", LESS " at_most ", 3},
     {" < <= ", false, LESS " at_most between until older younger ", MORE " at_least ", 3},
-    {" >= <= ", false, " at_least at_most equal or not no between ", " than ", 1.5},
+    {" >= <= ", false, " at_least at_most equal or not no between ",
+     " than after before above below over under ", 2.5},
+    {" group-subquery ", false, " average mean all every ", NULL, 5},
     {" > ", false, MORE " than ", " at_least ", 1.5},
     {" star ", true, " information info details everything data columns all ", NULL, 1.5},
 };
@@ -85,6 +87,7 @@ static const needed_rule needed[] = {
     {" maximum max ", " max desc ", NULL, 2},
     {" minimum min ", " min limit ", NULL, 2},
     {SORTED, " order ", NULL, 4},
+    {RANKED, " order ", " limit ", 4},
     {" descending decreasing ", " desc ", NULL, 3},
     {HIGH, " desc max ", " limit ", 3},
     {" common frequent popular ", " count sum ", NULL, 2.5},

@@ -84,8 +84,7 @@ static void define_value(const qr_asking *asking, qr_pairs *variables, const qr_
     QR_PUSH(asking->arena, *variables, {"a_value", value});
     QR_PUSH(asking->arena, *variables, {"a_value_words", values.items[0]});
     QR_PUSH(asking->arena, *variables,
-            {"a_match", qr_format(asking->arena, "%s.%s = %s", qr_spell_table(asking, table),
-                                  qr_spell_name(asking, column->name), value)});
+            {"a_match", qr_spell_match(asking, table, column, values.items[0])});
 }
 
 static void define_pair(const qr_asking *asking, qr_pairs *variables)
@@ -117,6 +116,9 @@ static void define_pair(const qr_asking *asking, qr_pairs *variables)
     define_column(asking, variables, "a_name", a, pick(asking, a, LABEL), b);
     define_column(asking, variables, "a_key", a, qr_table_column(a, key->parent_columns.items[0]),
                   b);
+    define_column(asking, variables, "a_name_alone", a, pick(asking, a, LABEL), NULL);
+    define_column(asking, variables, "a_key_alone", a,
+                  qr_table_column(a, key->parent_columns.items[0]), NULL);
     define_column(asking, variables, "b_key", b, qr_table_column(b, key->columns.items[0]), NULL);
     define_column(asking, variables, "b_detail", b, detail ? detail : pick(asking, b, MEASURE), a);
     define_value(asking, variables, a, pick(asking, a, LABEL));

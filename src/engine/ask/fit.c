@@ -9,10 +9,14 @@
 
 #define UNKNOWN_NAME 12.0
 #define REPEAT 6.0
-#define STRAY_OUTPUT 3.5 /* each of these three at a link strength of zero */
+#define WRITTEN_JOIN 4.0 /* the program writes a join's condition faster, and right */
+#define SUBQUERY 0.7     /* the next one costs twice as much, and so on */
+#define LENGTH 0.08      /* for each word past the usual */
+#define USUAL_LENGTH 16
+#define STRAY_OUTPUT 4.5 /* each of these three at a link strength of zero */
 #define STRAY_COLUMN 2.5
 #define STRAY_TABLE 1.5
-#define MISPLACED_OUTPUT 2.0
+#define MISPLACED_OUTPUT 2.5
 #define INVENTED_TEXT 5.0
 #define STORED_TEXT 1.5 /* not said, but stored: 'F' for "female" */
 #define INVENTED_NUMBER 3.5
@@ -282,6 +286,13 @@ qr_fit qr_fit_judge(qr_arena *arena, const qr_asking *asking, const qr_outline *
         return fit;
 
     const qr_links *links = asking->links;
+    if (qr_setting_flag(asking->settings, "ask.repair"))
+        qr_fit_add(&fit, WRITTEN_JOIN * outline->conditions, NULL, NULL);
+    qr_fit_add(&fit,
+               SUBQUERY * outline->subqueries * (outline->subqueries + 1) / 2 +
+                   LENGTH * ((double)QR_MAX(outline->mentions.count, USUAL_LENGTH) - USUAL_LENGTH),
+               "The query is intricate.%s", "");
+    qr_fit_add(&fit, REPEAT * outline->nested_aggregates, "The query nests aggregates.%s", "");
     numbers said = find_numbers(arena, asking);
     const qr_link *compared = NULL;
     QR_EACH (mention, outline->mentions) {

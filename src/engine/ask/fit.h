@@ -10,7 +10,7 @@
 
 typedef struct {
     double weight;
-    const char *reason; /* a sentence, with %s for the subject */
+    const char *reason; /* a sentence, with %s for the subject; NULL for a matter of style */
     const char *subject;
 } qr_misfit;
 

@@ -81,6 +81,12 @@ static bool is_acronym(const linker *l, const char *part, size_t at)
     return length >= 3 && !l->question.items[at].common;
 }
 
+static bool is_year(const char *word)
+{
+    return strspn(word, "0123456789") == 4 &&
+           (qr_starts_with(word, "19") || qr_starts_with(word, "20"));
+}
+
 /* Covers a run-together name with the starts of the question's words and the table's. */
 static evidence match_compound(const linker *l, const char *part, const char *table_name)
 {
@@ -128,6 +134,8 @@ static evidence match_part(const linker *l, const qr_word *part, const char *tab
             found.score = 0.75;
         else if (is_acronym(l, part->text, i))
             found = (evidence){0.9, (((qr_word_set)1 << QR_MIN(strlen(part->text), 8)) - 1) << i};
+        else if (is_year(word->text) && qr_word_listed(" year date ", singular))
+            found.score = 0.55;
         for (size_t j = 0; !found.score && j < QR_COUNT(implied); j++)
             if (qr_word_listed(implied[j].meant, singular) &&
                 (qr_word_listed(implied[j].said, word->text) ||

@@ -29,6 +29,7 @@ static const qr_word_list soft_keywords =
 typedef struct {
     qr_clause clause;
     bool call, nested; /* inside a function's parentheses; inside a subquery */
+    bool aggregate;
     uint64_t item, items[MAX_ITEMS];
     size_t item_count;
 } level;
@@ -85,6 +86,32 @@ static void end_item(reader *r)
     at->item = 0;
 }
 
+/* Whether the table just joined has a key that can be the condition, and no choice between two. */
+static bool has_evident_key(const reader *r)
+{
+    const qr_table *joined = NULL;
+    QR_EACH (each, r->outline.mentions) {
+        if (each->kind == QR_MENTION_TABLE && each->link->table == joined)
+            return false;
+        joined = each->kind == QR_MENTION_TABLE ? each->link->table : joined;
+    }
+    bool related = false;
+    QR_EACH (link, r->links->all) {
+        if (link->column || !joined)
+            continue;
+        QR_EACH (key, link->table->foreign_keys) {
+            if (link->table != joined && !qr_equal(key->parent_table, joined->name))
+                continue;
+            for (const qr_foreign_key *other = link->table->foreign_keys.items; other < key;
+                 other++)
+                if (qr_equal(other->parent_table, key->parent_table))
+                    return false;
+            related = true;
+        }
+    }
+    return related;
+}
+
 static void read_keyword(reader *r, const char *word, bool unfinished)
 {
     static const struct {
@@ -94,13 +121,26 @@ static void read_keyword(reader *r, const char *word, bool unfinished)
         {" select union intersect except ", QR_IN_SELECT},
         {" from join ", QR_IN_FROM},
         {" on using ", QR_IN_JOIN},
-        {" where having ", QR_IN_FILTER},
+        {" where ", QR_IN_FILTER},
+        {" having ", QR_IN_HAVING},
         {" group ", QR_IN_GROUP},
         {" order ", QR_IN_ORDER},
         {" limit offset ", QR_IN_LIMIT},
     };
     word = qr_lower(r->arena, word);
+    if (qr_equal(word, "select") && r->at->clause == QR_IN_HAVING && r->at > r->levels)
+        mention(r, QR_MENTION_KEYWORD, "group-subquery", NULL, false);
+    if (qr_equal(word, "on") && has_evident_key(r)) {
+        r->outline.conditions++;
+        r->at->clause = QR_IN_JOIN;
+        r->after_value = false;
+        return;
+    }
+    if (qr_dialect_function(r->dialect, word) == QR_FUNCTION_AGGREGATE)
+        r->outline.nested_aggregates += r->at->aggregate;
     if (qr_equal(word, "select")) {
+        r->outline.subqueries += r->at > r->levels;
+        r->at->aggregate = false;
         r->at->nested |= r->at > r->levels;
         r->at->call = false;
     }
@@ -243,7 +283,10 @@ static void read_symbol(reader *r, size_t i)
     if (qr_equal(symbol, "(") && r->at + 1 < r->levels + MAX_DEPTH) {
         bool call = i && r->tokens.items[i - 1].kind == QR_TOKEN_WORD &&
                     r->tokens.items[i - 1].span.end == r->tokens.items[i].span.start;
-        r->at[1] = (level){r->at->clause, call || r->at->call, r->at->nested};
+        bool aggregate = call && qr_dialect_function(r->dialect, r->tokens.items[i - 1].text) ==
+                                     QR_FUNCTION_AGGREGATE;
+        r->at[1] = (level){r->at->clause, call || r->at->call, r->at->nested,
+                           aggregate || r->at->aggregate};
         r->at++;
     } else if (qr_equal(symbol, ")")) {
         r->outline.unbalanced |= r->at == r->levels;

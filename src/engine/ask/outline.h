@@ -9,6 +9,7 @@ typedef enum {
     QR_IN_JOIN, /* ON or USING */
     QR_IN_FILTER,
     QR_IN_GROUP,
+    QR_IN_HAVING,
     QR_IN_ORDER,
     QR_IN_LIMIT,
 } qr_clause;
@@ -36,6 +37,9 @@ typedef struct {
     QR_LIST(qr_mention) mentions;
     int repeats;      /* items and conditions that stand twice in one list */
     uint64_t meaning; /* a hash that ignores case, spaces, aliases and qualifiers */
+    int conditions;   /* ON, after a table that the program could have joined */
+    int subqueries;
+    int nested_aggregates;
     bool complete;
     bool unbalanced;
 } qr_outline;

@@ -40,9 +40,7 @@ static const char *values_text(const qr_asking *asking)
             (asking->steered && is_outranked(asking, match)))
             continue;
         QR_PUSH(asking->arena, conditions,
-                qr_format(asking->arena, "%s.%s = %s", qr_spell_table(asking, match->table),
-                          qr_spell_name(asking, match->column->name),
-                          qr_spell_value(asking, match->column, match->value)));
+                qr_spell_match(asking, match->table, match->column, match->value));
     }
     return qr_join(asking->arena, conditions, ", ");
 }
@@ -58,6 +56,15 @@ static const char *periods_text(const qr_asking *asking)
                           asking->request->text + period->words.start,
                           qr_date_text(arena, period->first), qr_date_text(arena, period->after)));
     return qr_join(arena, ranges, "; ");
+}
+
+/* A small model puts any date that it is shown into a condition. */
+static bool needs_today(const qr_asking *asking)
+{
+    QR_EACH (word, asking->links->words)
+        if (qr_word_listed(" ago now current currently overdue upcoming tonight ", word->text))
+            return true;
+    return !asking->links->english;
 }
 
 /* The rules themselves may name hidden columns, so only their effect is told. */
@@ -79,6 +86,7 @@ static qr_pairs make_variables(const qr_asking *asking)
         {"tables", asking->whole_schema ? "" : schema},
         {"restriction", restriction_text(asking)},
         {"today", qr_date_text(arena, asking->today)},
+        {"today_if_needed", needs_today(asking) ? qr_date_text(arena, asking->today) : ""},
         {"periods", periods_text(asking)},
         {"values", values_text(asking)},
         {"hint", hint ? qr_trim(arena, hint) : ""},

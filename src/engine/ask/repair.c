@@ -60,7 +60,7 @@ static bool improve_bound(qr_repair *repair)
         if (qr_repair_values(repair))
             return true;
         QR_EACH (query, queries)
-            if (qr_repair_drop_unused(repair, *query))
+            if (qr_repair_drop_unused(repair, *query) || qr_repair_both(repair, *query))
                 return true;
         return false;
     }

@@ -46,5 +46,7 @@ qr_node *qr_join_table(qr_repair *repair, qr_node *select, const qr_table *table
 int qr_join_distance(qr_repair *repair, qr_node *select, const qr_table *table);
 /* repair_groups.c: on a bound tree. */
 bool qr_repair_groups(qr_repair *repair, qr_node *query);
+/* repair_both.c: on a bound tree. */
+bool qr_repair_both(qr_repair *repair, qr_node *query);
 /* repair_values.c: on a bound tree. */
 bool qr_repair_values(qr_repair *repair);

@@ -53,6 +53,17 @@ const char *qr_spell_value(const qr_asking *asking, const qr_column *column, con
     return out.bytes;
 }
 
+const char *qr_spell_match(const qr_asking *asking, const qr_table *table, const qr_column *column,
+                           const char *value)
+{
+    bool qualified = !asking->steered;
+    QR_EACH (shown, asking->shown)
+        qualified |= shown->table != table && qr_table_column(shown->table, column->name);
+    return qr_format(asking->arena, "%s%s%s = %s", qualified ? qr_spell_table(asking, table) : "",
+                     qualified ? "." : "", qr_spell_name(asking, column->name),
+                     qr_spell_value(asking, column, value));
+}
+
 /* Text from the database stays on its line, so that it cannot pose as part of the prompt. */
 static const char *one_line(qr_arena *arena, const char *text)
 {

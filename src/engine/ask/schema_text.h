@@ -9,6 +9,10 @@ const char *qr_spell_name(const qr_asking *asking, const char *name);
 const char *qr_spell_table(const qr_asking *asking, const qr_table *table);
 const char *qr_spell_value(const qr_asking *asking, const qr_column *column, const char *value);
 
+/* "column = 'value'", with the table where that is needed to tell. */
+const char *qr_spell_match(const qr_asking *asking, const qr_table *table, const qr_column *column,
+                           const char *value);
+
 void qr_put_table(qr_buffer *out, const qr_asking *asking, const qr_shown_table *shown);
 /* What a text costs, near enough for any tokeniser. */
 size_t qr_estimate_tokens(size_t bytes);
