@@ -6,18 +6,9 @@ extern const qr_command qr_command_ask, qr_command_sql, qr_command_schema, qr_co
     qr_command_model, qr_command_eval;
 
 const qr_command *const qr_commands[] = {
-    &qr_command_ask,
-    &qr_command_sql,
-    &qr_command_schema,
-    &qr_command_add,
-    &qr_command_list,
-    &qr_command_use,
-    &qr_command_refresh,
-    &qr_command_remove,
-    &qr_command_model,
-    &qr_command_eval,
-    &qr_command_health,
-    NULL,
+    &qr_command_ask,   &qr_command_sql,  &qr_command_schema,  &qr_command_add,
+    &qr_command_list,  &qr_command_use,  &qr_command_refresh, &qr_command_remove,
+    &qr_command_model, &qr_command_eval, &qr_command_health,  NULL,
 };
 
 const qr_option *const qr_common_options[] = {
