@@ -112,6 +112,7 @@ typedef struct qr_dialect {
     uint64_t features; /* a bit for each qr_feature */
     char name_quote;
     size_t max_name_bytes;     /* past which the engine cuts a name short; 0 when it does not */
+    size_t max_label_bytes;    /* the same for a result column's name */
     const char *no_limit;      /* the LIMIT to write where OFFSET needs one */
     const char *barrier_limit; /* the LIMIT that stops the optimiser, where OFFSET 0 does not */
     const char *system_prefix; /* of tables that the engine finds before the user's, or NULL */

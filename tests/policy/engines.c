@@ -187,8 +187,9 @@ database *database_create(fixture *f, const engine *on, const char *name, qr_str
 bool database_ask(qr_arena *arena, const database *base, const qr_view *view, const char *sql,
                   qr_query *query, qr_result *result, qr_error *err)
 {
+    qr_limits limits = {qr_stop_within((qr_stop){0}, 60000)}; /* so that a hang is a failure */
     return qr_guard(arena, view, sql, query, err) &&
-           qr_db_query(base->db, arena, query->run_sql, (qr_limits){0}, result, err);
+           qr_db_query(base->db, arena, query->run_sql, limits, result, err);
 }
 
 qr_strings result_lines(qr_arena *arena, const qr_result *result)

@@ -59,7 +59,7 @@ static outcome ask(qr_arena *arena, const side *s, const char *pattern)
     qr_result result;
     qr_error err;
     bool ok = database_ask(arena, s->base, &s->view, sql, &query, &result, &err);
-    if (!ok && err.code == QR_ERR_CONNECTION) {
+    if (!ok && (err.code == QR_ERR_CONNECTION || err.code == QR_ERR_TIMEOUT)) {
         (void)printf("%s\nran as: %s\n", sql, query.run_sql);
         fail_msg("%s", err.message);
     }

@@ -18,6 +18,7 @@ const qr_dialect qr_dialect_mysql = {
                 QR_FEATURE(LATERAL) | QR_FEATURE(LOOSE_TYPES) | QR_FEATURE(INDEXES) |
                 QR_FEATURE(FRAGILE_CTES),
     .name_quote = '`',
+    .max_label_bytes = 255,
     .no_limit = "18446744073709551615",
     .values_prefix = "column_",
     .operators[QR_LEVEL_XOR] = " xor ",

@@ -8,9 +8,6 @@
 #include "sql/policy/parts.h"
 #include "sql/print.h"
 
-/* MySQL cuts the label of a column here, and refuses a longer alias. */
-#define MAX_LABEL_BYTES 255
-
 typedef struct {
     qr_arena *arena;
     const qr_schema *schema;
@@ -30,7 +27,8 @@ static void keep_label(const preparer *p, qr_node *item)
         QR_CHILD(item, 0)->kind == QR_NODE_STAR || !qr_node_find(item, QR_NODE_TABLE))
         return;
     const char *label = qr_print(p->arena, p->schema->dialect, item);
-    item->text = qr_copy_bytes(p->arena, label, qr_utf8_prefix(label, MAX_LABEL_BYTES));
+    size_t most = p->schema->dialect->max_label_bytes;
+    item->text = most ? qr_copy_bytes(p->arena, label, qr_utf8_prefix(label, most)) : label;
 }
 
 /* A subquery has no schema, so a table that was told apart by its schema needs an alias. */
