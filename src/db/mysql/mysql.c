@@ -5,9 +5,11 @@
 #include <string.h>
 
 /* Of the server's modes only one stays: most others change how text is read. The two limits would
- * otherwise cut a result short without an error. */
+ * otherwise cut a result short without an error. At the default search depth, planning a join of
+ * twenty subqueries, as a role can make, takes many minutes. */
 static const char settings_sql[] =
     "SET NAMES utf8mb4, autocommit = 1, sql_auto_is_null = 0, group_concat_max_len = 16777216,"
+    " optimizer_search_depth = 0,"
     " sql_mode = IF(FIND_IN_SET('ONLY_FULL_GROUP_BY', @@sql_mode), 'ONLY_FULL_GROUP_BY', '')";
 static const char mariadb_settings_sql[] =
     ", tx_read_only = 1, max_recursive_iterations = 4294967295";
