@@ -16,6 +16,8 @@
 #define IN_COLUMN_DESCRIPTION 0.2F
 #define PAIR_WEIGHT 0.5F
 #define VALUE_WEIGHT 0.6F
+#define WHOLE_NAME_WEIGHT 0.3F
+#define MAX_NAME_WORDS 3
 
 typedef struct {
     uint32_t table;
@@ -41,11 +43,16 @@ static bool is_term(const qr_word *word)
     return !word->common && !isdigit((unsigned char)word->text[0]);
 }
 
-static const char *pair_term(qr_arena *arena, const qr_word *first)
+static const char *joined_term(qr_arena *arena, const qr_word *words, size_t count)
 {
-    qr_words joined = qr_words_split(arena, qr_format(arena, "%s%s", first->text, first[1].text));
-    return joined.count == 1 ? joined.items->stem
-                             : qr_format(arena, "%s %s", first->stem, first[1].stem);
+    const char *together = qr_run_together(arena, words, count);
+    qr_words again = qr_words_split(arena, together);
+    return again.count == 1 ? again.items->stem : together;
+}
+
+static const char *whole_name_term(qr_arena *arena, const qr_word *words, size_t count)
+{
+    return qr_format(arena, "=%s", joined_term(arena, words, count));
 }
 
 static postings *postings_of(indexing *job, const char *term)
@@ -69,7 +76,7 @@ static const terms *terms_of(indexing *job, const char *text)
         if (is_term(word))
             QR_PUSH(job->scratch, *found, postings_of(job, word->stem));
         if (word > words.items)
-            QR_PUSH(job->scratch, *found, postings_of(job, pair_term(job->scratch, word - 1)));
+            QR_PUSH(job->scratch, *found, postings_of(job, joined_term(job->scratch, word - 1, 2)));
     }
     return found;
 }
@@ -93,6 +100,9 @@ static void add_table(indexing *job, size_t number, float usual_width)
     const qr_table *table = entry->table;
     const json_t *draft = qr_map_get(&job->drafts, entry->shape);
     float dilution = 1 - WIDTH_PENALTY + WIDTH_PENALTY * table->columns.count / usual_width;
+    qr_words name = qr_words_split_unstemmed(job->scratch, table->name);
+    postings *namesakes = postings_of(job, whole_name_term(job->scratch, name.items, name.count));
+    QR_PUSH(job->arena, *namesakes, {number, IN_TABLE_NAME});
     add_text(job, number, table->schema, IN_SCHEMA_NAME);
     add_text(job, number, table->name, IN_TABLE_NAME);
     add_text(job, number, qr_describe(entry, draft, NULL).text, IN_TABLE_DESCRIPTION);
@@ -170,6 +180,16 @@ static void add_term(scoring *job, const char *term, float weight)
     add_postings(job, *list, weight);
 }
 
+/* "artists" means the table artist more than it means artist_tag. */
+static void add_whole_names(scoring *job, qr_words words)
+{
+    for (size_t count = 1; count <= MAX_NAME_WORDS; count++)
+        for (size_t first = 0; first + count <= words.count; first++)
+            if (count > 1 || !qr_word_asks(job->arena, &words.items[first]))
+                add_term(job, whole_name_term(job->arena, words.items + first, count),
+                         WHOLE_NAME_WEIGHT);
+}
+
 /* Words that match a value are a term of each table that holds it. */
 static void add_values(scoring *job, const qr_catalog *catalog, const char *question)
 {
@@ -207,7 +227,8 @@ qr_scores qr_bm25_score(const qr_bm25 *index, const qr_catalog *catalog, const q
             add_term(&job, word->stem, qr_word_asks(arena, word) ? QR_ASKING_WEIGHT : 1);
     for (size_t i = 1; i < words.count; i++)
         if (!words.items[i - 1].common || !words.items[i].common)
-            add_term(&job, pair_term(arena, &words.items[i - 1]), PAIR_WEIGHT);
+            add_term(&job, joined_term(arena, &words.items[i - 1], 2), PAIR_WEIGHT);
+    add_whole_names(&job, words);
     add_values(&job, catalog, question);
     return job.scores;
 }

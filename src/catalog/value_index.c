@@ -14,14 +14,6 @@
 #define SELECT_HITS \
     "SELECT shape, place, text FROM texts JOIN samples ON samples.id = texts.id >> 32 "
 
-const char *qr_run_together(qr_arena *arena, const qr_word *words, size_t count)
-{
-    qr_buffer out = {arena};
-    for (size_t i = 0; i < count; i++)
-        qr_put(&out, words[i].text);
-    return qr_buffer_text(&out);
-}
-
 static const char *phrase_of(qr_arena *arena, const qr_word *words, size_t count)
 {
     qr_strings singulars = {0};

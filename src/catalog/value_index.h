@@ -18,9 +18,6 @@ typedef QR_LIST(qr_hit) qr_hits;
 void qr_index_add(qr_store *store, qr_arena *arena, int64_t sample, const qr_findings *findings);
 void qr_index_remove(qr_store *store, int64_t sample);
 
-/* Words run together, so that "AC/DC", "acdc" and "Ac-Dc" are alike. */
-const char *qr_run_together(qr_arena *arena, const qr_word *words, size_t count);
-
 /* The texts whose words run together give `whole`, or its singular or plural. */
 qr_hits qr_index_find(const qr_catalog *catalog, qr_arena *arena, const char *whole);
 /* Up to `limit` longer texts that hold these words in a row. */

@@ -182,6 +182,14 @@ qr_words qr_words_split(qr_arena *arena, const char *text)
     return words;
 }
 
+const char *qr_run_together(qr_arena *arena, const qr_word *words, size_t count)
+{
+    qr_buffer out = {arena};
+    for (size_t i = 0; i < count; i++)
+        qr_put(&out, words[i].text);
+    return qr_buffer_text(&out);
+}
+
 const char *qr_word_singular(qr_arena *arena, const char *word)
 {
     static const struct {

@@ -17,6 +17,9 @@ qr_words qr_words_split(qr_arena *arena, const char *text);
 /* The same, but quicker: each `stem` is just the text. */
 qr_words qr_words_split_unstemmed(qr_arena *arena, const char *text);
 
+/* Words run together, so that "AC/DC", "acdc" and "Ac-Dc" are alike. */
+const char *qr_run_together(qr_arena *arena, const qr_word *words, size_t count);
+
 /* qr_fold, and plain letters for those that have no accent to remove: "Tromsø" gives "tromso". */
 const char *qr_words_fold(qr_arena *arena, const char *text);
 

@@ -105,9 +105,9 @@ fixture *given(void **state, const char *sql)
 
 const qr_table *table_named(const fixture *f, const char *name)
 {
-    const qr_table *table = qr_schema_table(f->view.schema, "main", name);
-    assert_non_null(table);
-    return table;
+    qr_tables namesakes = qr_schema_tables_named(f->view.schema, name);
+    assert_int_equal(namesakes.count, 1);
+    return namesakes.items[0];
 }
 
 const qr_profile *profile_of(const fixture *f, const char *table_name, const char *column)

@@ -10,7 +10,7 @@
 typedef struct {
     qr_arena arena;
     qr_error err;
-    const char *path;
+    const char *path; /* or a server's URL */
     /* How the next open_catalog opens it. */
     const qr_role *role;
     qr_pairs attributes;

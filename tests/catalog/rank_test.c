@@ -21,6 +21,15 @@ static void tables_are_found_by_names_and_values(void **state)
     assert_string_equal(ranked(f, "plates", 99), "vehicle audit author book employee site x1");
 }
 
+static void a_table_that_is_named_whole_leads(void **state)
+{
+    fixture *f = given(
+        state,
+        "CREATE TABLE artist (id INT, name TEXT); CREATE TABLE artist_tag (artist INT, tag TEXT)");
+    assert_string_equal(ranked(f, "how many artists", 1), "artist");
+    assert_string_equal(ranked(f, "how many artist tags", 1), "artist_tag");
+}
+
 static void the_table_between_two_is_included(void **state)
 {
     fixture *f = given(state, firm);
@@ -118,6 +127,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(tables_are_found_by_names_and_values),
+        TEST(a_table_that_is_named_whole_leads),
         TEST(the_table_between_two_is_included),
         TEST(vectors_are_kept_until_the_embedder_or_the_table_changes),
         TEST(a_missing_embedder_is_reported_and_words_serve),
