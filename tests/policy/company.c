@@ -137,7 +137,8 @@ static bool has_lot(int table)
 static const char *create_table(const builder *b, int table, bool with_keys)
 {
     qr_buffer out = {b->arena};
-    qr_putf(&out, "CREATE TABLE %s (id BIGINT NOT NULL, name VARCHAR(20)", tables[table].name);
+    qr_putf(&out, "CREATE TABLE %s (id BIGINT%s, name VARCHAR(20)", tables[table].name,
+            with_keys ? " NOT NULL" : "");
     if (tables[table].hidden && b->part == WHOLE_DATABASE)
         qr_putf(&out, ", %s BIGINT", tables[table].hidden);
     qr_put(&out, ", amount BIGINT");

@@ -17,13 +17,20 @@ typedef struct {
 
 typedef struct {
     bool refused, failed; /* by the guard, and by it or the database */
-    bool has_rows;
-    const char *text; /* all that the caller sees */
+    const char *rows;     /* sorted; NULL after a failure */
+    const char *text;     /* all that the caller sees */
     const char *run_sql;
 } outcome;
 
 typedef struct {
-    size_t answered, with_rows, refused, unsupported, different, unguarded_different;
+    side role, open; /* the whole database, with and without the role */
+    side copy;
+    side referee; /* the copy on SQLite, for when an engine gets its own copy wrong */
+} sides;
+
+typedef struct {
+    size_t answered, with_rows, refused, unsupported, wrong_on_copy;
+    size_t different, unguarded_different;
 } tally;
 
 static const engine *chosen;
@@ -74,6 +81,7 @@ static outcome ask(qr_arena *arena, const side *s, const char *pattern)
     qr_strings lines = result_lines(arena, &result);
     if (lines.count)
         qsort(lines.items, lines.count, sizeof *lines.items, by_text);
+    const char *rows = qr_join(arena, lines, "\n");
     /* DuckDB calls a subquery's column by its own rendering of the text, which we do not copy. */
     bool is_same_label = is_same_text && !qr_equal(chosen->name, "duckdb");
     bool has_label = result.columns.count > 1 || !strstr(result.columns.items[0].name, "SELECT");
@@ -82,40 +90,45 @@ static outcome ask(qr_arena *arena, const side *s, const char *pattern)
     QR_EACH (warning, query.warnings)
         if (is_same_text)
             QR_PUSH(arena, lines, warning->message);
-    return (outcome){.has_rows = result.rows.count > 0,
-                     .text = qr_join(arena, lines, "\n"),
-                     .run_sql = query.run_sql};
+    return (outcome){.rows = rows, .text = qr_join(arena, lines, "\n"), .run_sql = query.run_sql};
 }
 
-static void compare(const side *role, const side *copy, const side *open, size_t seed, tally *count)
+static bool is_wrong_on_copy(qr_arena *arena, const sides *all, const char *sql, outcome on_copy,
+                             outcome under_role)
 {
-    qr_arena arena = qr_arena_make(QR_GIB);
-    const char *sql = generate_query(&arena, chosen->features, seed);
-    outcome expected = ask(&arena, copy, sql);
+    const char *right = ask(arena, &all->referee, sql).rows;
+    return right && qr_equal(under_role.rows, right) && !qr_equal(on_copy.rows, right);
+}
+
+static void compare(qr_arena *arena, const sides *all, size_t seed, tally *count)
+{
+    const char *sql = generate_query(arena, chosen->features, seed);
+    outcome expected = ask(arena, &all->copy, sql);
     if (expected.failed && !expected.refused) {
         count->unsupported++;
-        if (getenv("QUERENT_POLICY_VERBOSE"))
-            print_message("seed %zu: %s\n%s\n", seed, expected.text, sql);
-    } else {
-        outcome actual = ask(&arena, role, sql);
-        count->answered += !expected.failed;
-        count->refused += expected.refused;
-        count->with_rows += expected.has_rows;
-        if (!qr_equal(actual.text, expected.text) && count->different++ < MAX_REPORTS)
-            (void)printf(
-                "seed %zu: %s\nran as: %s\non the copy:\n%.600s\nunder the role:\n%.600s\n\n", seed,
-                sql, actual.run_sql, expected.text, actual.text);
-        if (seed % 16 == 0)
-            count->unguarded_different += !qr_equal(ask(&arena, open, sql).text, expected.text);
+        return;
     }
-    qr_arena_release(&arena);
+    count->answered += !expected.failed;
+    count->refused += expected.refused;
+    count->with_rows += expected.rows && *expected.rows;
+    if (seed % 16 == 0)
+        count->unguarded_different += !qr_equal(ask(arena, &all->open, sql).text, expected.text);
+
+    outcome actual = ask(arena, &all->role, sql);
+    if (qr_equal(actual.text, expected.text))
+        return;
+    if (is_wrong_on_copy(arena, all, sql, expected, actual))
+        count->wrong_on_copy++;
+    else if (count->different++ < MAX_REPORTS)
+        (void)printf("seed %zu: %s\nran as: %s\non the copy:\n%.600s\nunder the role:\n%.600s\n\n",
+                     seed, sql, actual.run_sql, expected.text, actual.text);
 }
 
-static database *create(fixture *f, const char *name, company_part part)
+static database *create(fixture *f, const engine *on, const char *name, company_part part)
 {
     database *base =
-        database_create(f, chosen, name, company_statements(&f->arena, part, chosen->has_keys));
-    if (!chosen->has_keys)
+        database_create(f, on, name, company_statements(&f->arena, part, on->has_keys));
+    if (!on->has_keys)
         company_add_keys(&f->arena, &base->schema);
     return base;
 }
@@ -134,21 +147,26 @@ static void a_role_answers_as_the_filtered_copy(void **state)
 {
     fixture *f = *state;
     qr_role manager = company_role(&f->arena);
-    database *whole = create(f, "policy_real", WHOLE_DATABASE);
-    side role = side_of(&f->arena, whole, &manager), open = side_of(&f->arena, whole, NULL);
-    side copy = side_of(&f->arena, create(f, "policy_copy", FILTERED_COPY), NULL);
-    assert_int_equal(role.view.schema->tables.count, company_relation_count);
+    database *whole = create(f, chosen, "policy_real", WHOLE_DATABASE);
+    database *copy = create(f, chosen, "policy_copy", FILTERED_COPY);
+    database *referee = create(f, engine_named("sqlite"), "referee", FILTERED_COPY);
+    sides all = {side_of(&f->arena, whole, &manager), side_of(&f->arena, whole, NULL),
+                 side_of(&f->arena, copy, NULL), side_of(&f->arena, referee, NULL)};
+    assert_int_equal(all.role.view.schema->tables.count, company_relation_count);
 
     size_t first = setting("QUERENT_POLICY_SEED", 0);
     size_t total = setting("QUERENT_POLICY_QUERIES", chosen->query_count);
     tally count = {0};
-    for (size_t seed = first; seed < first + total; seed++)
-        compare(&role, &copy, &open, seed, &count);
+    qr_arena *scratch = qr_arena_child(&f->arena);
+    for (size_t seed = first; seed < first + total; seed++) {
+        compare(scratch, &all, seed, &count);
+        qr_arena_release(scratch);
+    }
 
-    print_message("%s: %zu answered (%zu with rows), %zu refused, %zu that the engine cannot run; "
-                  "%zu differences\n",
+    print_message("%s: %zu answered (%zu with rows), %zu refused; on the copy, the engine failed "
+                  "%zu and got %zu wrong; %zu differences\n",
                   chosen->name, count.answered, count.with_rows, count.refused, count.unsupported,
-                  count.different);
+                  count.wrong_on_copy, count.different);
     assert_int_equal(count.different, 0);
     /* The comparison means something: most queries find rows, and most notice a missing policy. */
     assert_true(count.unsupported <= total / 4);

@@ -124,7 +124,11 @@ static qr_walk_step group_by_dependent(qr_node *node, void *context)
     if (node->kind == QR_NODE_STAR && node->outputs && (!node->source || node->source == g->table))
         QR_EACH (output, *g->table->outputs)
             group_by(g, output);
-    if (node->kind == QR_NODE_COLUMN && node->source == g->table && node->output)
+    if (node->kind != QR_NODE_COLUMN || node->source != g->table)
+        return QR_WALK_INTO;
+    if (node->flags & QR_FLAG_WHOLE_ROW)
+        qr_node_append(g->p->arena, QR_CHILD(g->select, QR_SELECT_GROUP), node);
+    else if (node->output)
         group_by(g, node->output);
     return QR_WALK_INTO;
 }
