@@ -31,6 +31,11 @@ static bool find_file(qr_arena *arena, const char *path, qr_address *address, qr
         qr_fail_file(err, "open", path);
         return qr_hint(err, "Give a saved name, an existing file or a database URL.");
     }
+    struct stat file;
+    if (stat(absolute, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode)) {
+        qr_fail(err, QR_ERR_NOT_DATABASE, "%s is a pipe or a device, not a database", path);
+        return qr_hint(err, "Save the data in a file first.");
+    }
     address->path = qr_copy(arena, absolute);
     if (!address->driver)
         address->driver = qr_driver_for_path(absolute);

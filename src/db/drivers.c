@@ -1,9 +1,9 @@
 /* drivers.c: the list of drivers, and which one a URL or a file belongs to. */
 #include "db/driver.h"
 
-/* A file goes to the first that claims it. SQLite claims every file, so it comes last. */
+/* A file goes to the first that claims it. SQLite is first, so that no other opens its files. */
 static const qr_driver *const drivers[] = {
-    &qr_driver_trino, &qr_driver_duckdb, &qr_driver_postgres, &qr_driver_mysql, &qr_driver_sqlite,
+    &qr_driver_sqlite, &qr_driver_postgres, &qr_driver_mysql, &qr_driver_duckdb, &qr_driver_trino,
 };
 
 bool qr_driver_for_scheme(const char *scheme, const qr_driver **driver, qr_error *err)
@@ -24,5 +24,5 @@ const qr_driver *qr_driver_for_path(const char *path)
     for (size_t i = 0; i < QR_COUNT(drivers); i++)
         if (drivers[i]->claims && drivers[i]->claims(path))
             return drivers[i];
-    return NULL;
+    return &qr_driver_sqlite; /* which says what is wrong with it */
 }

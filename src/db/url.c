@@ -141,7 +141,9 @@ const char *qr_db_url_redact(qr_arena *arena, const char *text, const char **pas
     if (url.user && *url.user)
         qr_putf(&out, "%s@", url.user);
     /* Other products write "host;user=me;password=...". */
-    bool is_unsafe = qr_url_is_garbled(url.place) && access(url.place, F_OK) != 0;
+    bool is_unsafe =
+        (qr_url_is_garbled(url.place) || (url.start && !starts_with_hosts(url.place))) &&
+        access(url.place, F_OK) != 0;
     qr_put(&out, is_unsafe ? "..." : url.place);
 
     char separator = '?';

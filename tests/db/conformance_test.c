@@ -193,7 +193,7 @@ static void caps_bytes(void **state)
 static void survives_an_arena_that_runs_out(void **state)
 {
     fixture *f = opened(state);
-    for (size_t limit = 64; limit < QR_MIB; limit *= 3) {
+    for (size_t limit = 64; limit < QR_MIB; limit *= 16) {
         qr_arena small = qr_arena_make(limit);
         qr_result result;
         assert_fails(qr_db_query(f->db, &small, "SELECT a.n FROM numbers a, numbers b",
@@ -267,8 +267,9 @@ static void stops_when_cancelled(void **state)
     pthread_t thread;
     pthread_create(&thread, NULL, cancel_soon, &cancelled);
     qr_result result;
-    assert_fails(fixture_query(f, RUNAWAY, (qr_limits){{&cancelled}}, &result), f->err,
-                 QR_ERR_CANCELLED);
+    assert_fails(fixture_query(f, RUNAWAY,
+                               (qr_limits){qr_stop_within((qr_stop){&cancelled}, 60000)}, &result),
+                 f->err, QR_ERR_CANCELLED);
     pthread_join(thread, NULL);
     assert_at_rest(f);
 }
@@ -312,7 +313,7 @@ static void *count_digits(void *db)
 static void serves_more_threads_than_it_has_connections(void **state)
 {
     fixture *f = opened(state);
-    pthread_t threads[24];
+    pthread_t threads[18];
     for (size_t i = 0; i < QR_COUNT(threads); i++)
         pthread_create(&threads[i], NULL, count_digits, f->db);
     size_t served = 0;

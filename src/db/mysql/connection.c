@@ -1,34 +1,41 @@
-/* connection.c: talking to MySQL without blocking, so that every wait obeys its qr_stop. */
+/* connection.c: connecting to MySQL and running statements, each until its qr_stop. */
 #include "db/mysql/mysql.h"
 
 #include <errmsg.h>
+#include <fcntl.h>
 #include <mysqld_error.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
+#include <unistd.h>
 
 /* The library runs on a stack of its own, which must hold a TLS handshake and a name look-up. */
 #define LIBRARY_STACK_BYTES (512 * QR_KIB)
+#define KILL_TIMEOUT_MS 10000
 #define MYSQL_QUERY_TIMEOUT 3024
 
-/* Makes the library's next read or write fail, which ends the call that it is in. */
-static void hang_up(qr_mysql *self)
+/* Only the non-blocking interface shows the socket before it is connected, so that it can be
+ * watched. */
+static bool log_in(qr_mysql *self, const qr_address *address, qr_stop stop, double greeting_ms)
 {
-    self->has_hung_up = true;
-    shutdown(mysql_get_socket(self->handle), SHUT_RDWR);
-}
-
-/* Waits for what the library asked for, and gives the status to continue with. */
-static int await(qr_mysql *self, int status, qr_stop stop)
-{
-    int events =
-        (status & MYSQL_WAIT_READ ? POLLIN : 0) | (status & MYSQL_WAIT_WRITE ? POLLOUT : 0);
-    if (!self->has_hung_up && qr_socket_wait(mysql_get_socket(self->handle), events, stop))
-        return status & (MYSQL_WAIT_READ | MYSQL_WAIT_WRITE);
-    hang_up(self);
-    return MYSQL_WAIT_TIMEOUT;
+    MYSQL *connected;
+    unsigned port = address->port ? strtoul(address->port, NULL, 10) : 0;
+    int status = mysql_real_connect_start(&connected, self->handle, address->host, address->user,
+                                          address->password, address->database, port, NULL, 0);
+    qr_stop patience = qr_stop_within(stop, greeting_ms);
+    for (;;) {
+        close(self->socket); /* each of a host's addresses gets another */
+        self->socket = fcntl(mysql_get_socket(self->handle), F_DUPFD_CLOEXEC, 0);
+        if (!status)
+            return connected && self->socket >= 0;
+        bool is_ready =
+            qr_socket_wait(self->socket, status & MYSQL_WAIT_READ ? POLLIN : POLLOUT, patience);
+        patience = status & MYSQL_WAIT_READ ? stop : patience;
+        qr_mysql_watch(self, stop);
+        status = mysql_real_connect_cont(
+            &connected, self->handle, is_ready ? status & ~MYSQL_WAIT_TIMEOUT : MYSQL_WAIT_TIMEOUT);
+        qr_mysql_unwatch(self);
+    }
 }
 
 static bool fail_to_connect(MYSQL *handle, qr_error *err)
@@ -48,12 +55,16 @@ static void start_library(void)
     mysql_library_init(0, NULL, NULL);
 }
 
-bool qr_mysql_connect(qr_call *call, qr_error *err)
+bool qr_mysql_connect(qr_call *call, double greeting_ms, qr_error *err)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_library);
     qr_mysql *self = call->connection = calloc(1, sizeof *self);
-    if (!self || !(self->handle = mysql_init(NULL)) ||
+    if (!self)
+        qr_out_of_memory();
+    self->socket = -1;
+    self->handle = mysql_init(NULL);
+    if (!self->handle ||
         mysql_options(self->handle, MYSQL_OPT_NONBLOCK, &(size_t){LIBRARY_STACK_BYTES}) != 0)
         qr_out_of_memory();
     const qr_address *address = call->address;
@@ -61,13 +72,7 @@ bool qr_mysql_connect(qr_call *call, qr_error *err)
     if (!qr_mysql_configure(self->handle, address, &needs_tls, err))
         return false;
 
-    MYSQL *connected;
-    unsigned port = address->port ? strtoul(address->port, NULL, 10) : 0;
-    int status = mysql_real_connect_start(&connected, self->handle, address->host, address->user,
-                                          address->password, address->database, port, NULL, 0);
-    while (status)
-        status = mysql_real_connect_cont(&connected, self->handle, await(self, status, call->stop));
-    if (!connected)
+    if (!log_in(self, address, call->stop, greeting_ms))
         return fail_to_connect(self->handle, err);
     if (needs_tls && !mysql_get_ssl_cipher(self->handle)) {
         qr_fail(err, QR_ERR_CONNECTION, "the MySQL server does not offer TLS");
@@ -80,10 +85,12 @@ bool qr_mysql_connect(qr_call *call, qr_error *err)
 void qr_mysql_disconnect(void *connection)
 {
     qr_mysql *self = connection;
+    qr_mysql_unwatch(self);
     if (self->result) /* freeing it reads all the remaining rows */
-        hang_up(self);
+        qr_mysql_hang_up(self);
     mysql_free_result(self->result);
     mysql_close(self->handle);
+    close(self->socket);
     free(self);
 }
 
@@ -115,24 +122,12 @@ static bool fail_statement(qr_mysql *self, qr_error *err)
     }
 }
 
+/* Leaves the watch running. */
 static bool send_statement(const qr_call *call, const char *sql, qr_error *err)
 {
     qr_mysql *self = call->connection;
-    int failed;
-    int status = mysql_real_query_start(&failed, self->handle, sql, strlen(sql));
-    while (status)
-        status = mysql_real_query_cont(&failed, self->handle, await(self, status, call->stop));
-    return !failed || fail_statement(self, err);
-}
-
-static MYSQL_ROW fetch_row(const qr_call *call)
-{
-    qr_mysql *self = call->connection;
-    MYSQL_ROW row;
-    int status = mysql_fetch_row_start(&row, self->result);
-    while (status)
-        status = mysql_fetch_row_cont(&row, self->result, await(self, status, call->stop));
-    return row;
+    qr_mysql_watch(self, call->stop);
+    return mysql_query(self->handle, sql) == 0 || fail_statement(self, err);
 }
 
 static bool fetch_rows(const qr_call *call, qr_rows *rows, qr_error *err)
@@ -147,7 +142,7 @@ static bool fetch_rows(const qr_call *call, qr_rows *rows, qr_error *err)
         spellings[i].arena = call->scratch;
         qr_rows_add_column(rows, fields[i].name, values[i].type);
     }
-    for (MYSQL_ROW row; (row = fetch_row(call));) {
+    for (MYSQL_ROW row; (row = mysql_fetch_row(self->result));) {
         const unsigned long *lengths = mysql_fetch_lengths(self->result);
         for (size_t i = 0; i < count; i++)
             values[i] = qr_mysql_value(&fields[i], (qr_value){row[i], lengths[i], values[i].type},
@@ -155,10 +150,9 @@ static bool fetch_rows(const qr_call *call, qr_rows *rows, qr_error *err)
         if (qr_rows_add(rows, values))
             continue;
         /* sql_select_limit ends the rows here, unless the query has a larger LIMIT of its own. */
-        qr_call briefly = *call;
-        briefly.stop = qr_stop_within(call->stop, QR_STOP_POLL_MS);
-        if (fetch_row(&briefly) || mysql_errno(self->handle))
-            hang_up(self);
+        qr_mysql_watch(self, qr_stop_within(call->stop, QR_STOP_POLL_MS));
+        if (mysql_fetch_row(self->result) || mysql_errno(self->handle))
+            qr_mysql_hang_up(self);
         return true;
     }
     if (!qr_stop_check(call->stop, err))
@@ -166,13 +160,14 @@ static bool fetch_rows(const qr_call *call, qr_rows *rows, qr_error *err)
     return !mysql_errno(self->handle) || fail_statement(self, err);
 }
 
-/* The server does not notice a closed connection until it has rows to send. */
+/* The server does not notice a closed connection until it has rows to send. One that is busy
+ * gets time to take the second connection; one that is silent does not. */
 static void kill_thread(const qr_call *call, unsigned long thread)
 {
     const char *sql = qr_format(call->scratch, "KILL %lu", thread);
-    qr_call second = {call->address, .stop = qr_stop_within((qr_stop){0}, QR_CANCEL_GRACE_MS)};
+    qr_call second = {call->address, .stop = qr_stop_within((qr_stop){0}, KILL_TIMEOUT_MS)};
     qr_error ignored;
-    if (qr_mysql_connect(&second, &ignored))
+    if (qr_mysql_connect(&second, QR_CANCEL_GRACE_MS, &ignored))
         send_statement(&second, sql, &ignored);
     qr_mysql_disconnect(second.connection);
 }
@@ -186,6 +181,7 @@ bool qr_mysql_run(qr_call *call, const char *sql, qr_rows *rows, qr_error *err)
     ok = ok && (!self->result || fetch_rows(call, rows, err));
     mysql_free_result(self->result);
     self->result = NULL;
+    qr_mysql_unwatch(self);
     /* Not after a lost connection: a restarted server gives the same numbers to other people. */
     if (self->has_hung_up && rows)
         kill_thread(call, thread);

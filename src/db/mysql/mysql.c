@@ -17,7 +17,7 @@ static const char mysql_settings_sql[] = ", transaction_read_only = 1";
 
 static bool mysql_driver_connect(qr_call *call, qr_error *err)
 {
-    if (!qr_mysql_connect(call, err))
+    if (!qr_mysql_connect(call, 0, err))
         return false;
     const qr_mysql *self = call->connection;
     qr_buffer sql = {call->scratch};

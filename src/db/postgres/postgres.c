@@ -96,7 +96,10 @@ static bool learn_session(qr_call *call, qr_error *err)
 static bool postgres_connect(qr_call *call, qr_error *err)
 {
     qr_postgres *self = call->connection = calloc(1, sizeof *self);
-    if (!self || !(self->handle = start_connecting(call)))
+    if (!self)
+        qr_out_of_memory();
+    self->handle = start_connecting(call);
+    if (!self->handle)
         qr_out_of_memory();
     self->arena = qr_arena_make(64 * QR_MIB);
     PQsetNoticeProcessor(self->handle, ignore_notice, NULL);

@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#define HEADER_BYTES 100
 #define MAX_VALUE_BYTES (256 * QR_MIB)
 #define MAX_LOCK_WAIT_MS 10000
 #define STEPS_BETWEEN_CHECKS 1000
@@ -122,14 +122,19 @@ static bool open_file(qr_call *call, const char *options, qr_error *err)
 }
 
 /* Reads through SQLite: closing a descriptor of our own would drop the process's locks. */
+static bool read_header(sqlite3 *handle, unsigned char header[HEADER_BYTES])
+{
+    sqlite3_file *file;
+    sqlite3_file_control(handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    return file->pMethods->xRead(file, header, HEADER_BYTES, 0) == SQLITE_OK &&
+           memcmp(header, "SQLite format 3", 16) == 0;
+}
+
 static bool check_header(const qr_call *call, bool *uses_log, qr_error *err)
 {
     const connection *self = call->connection;
-    unsigned char header[100];
-    sqlite3_file *file;
-    sqlite3_file_control(self->handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
-    if (file->pMethods->xRead(file, header, sizeof header, 0) != SQLITE_OK ||
-        memcmp(header, "SQLite format 3", 16) != 0) {
+    unsigned char header[HEADER_BYTES];
+    if (!read_header(self->handle, header)) {
         qr_fail(err, QR_ERR_NOT_DATABASE, "%s is not a database", call->address->path);
         return qr_hint(err, "Give a SQLite, DuckDB, CSV or Parquet file, or a database URL.");
     }
@@ -166,11 +171,6 @@ static bool avoid_side_files(qr_call *call, qr_error *err)
 
 static bool sqlite_connect(qr_call *call, qr_error *err)
 {
-    struct stat file;
-    if (stat(call->address->path, &file) == 0 && !S_ISREG(file.st_mode)) {
-        qr_fail(err, QR_ERR_NOT_DATABASE, "%s is not a database file", call->address->path);
-        return qr_hint(err, "Give a SQLite, DuckDB, CSV or Parquet file, or a database URL.");
-    }
     connection *self = call->connection = calloc(1, sizeof *self);
     if (!self)
         qr_out_of_memory();
@@ -331,8 +331,12 @@ static bool sqlite_describe(qr_call *call, qr_progress progress, qr_schema *sche
 
 static bool sqlite_claims(const char *path)
 {
-    (void)path;
-    return true;
+    sqlite3 *handle;
+    unsigned char header[HEADER_BYTES];
+    bool is_sqlite = sqlite3_open_v2(path, &handle, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
+                     read_header(handle, header);
+    sqlite3_close(handle);
+    return is_sqlite;
 }
 
 const qr_driver qr_driver_sqlite = {
