@@ -27,5 +27,5 @@ SELECT name FROM customer c ANTI JOIN orders o ON c.custkey = o.custkey ORDER BY
 SELECT c.custkey, n.nationkey FROM customer c ASOF JOIN nation n ON c.custkey >= n.nationkey ORDER BY 1
 SELECT 1 AS a UNION ALL BY NAME SELECT 2 AS b ORDER BY 1
 SELECT name, regionkey, FROM main.nation ORDER BY 1
-SELECT first_value(nullif(regionkey, 0) IGNORE NULLS) OVER (ORDER BY nationkey) FROM nation ORDER BY nationkey
+SELECT first_value(regionkey IGNORE NULLS) OVER (ORDER BY nationkey) FROM nation ORDER BY nationkey
 SELECT name FROM shop.main.nation ORDER BY 1
