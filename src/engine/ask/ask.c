@@ -79,20 +79,28 @@ static bool generate(job *j, double temperature, qr_error *err)
     return asking->steered || qr_candidates_try(&j->candidates, reply.text, 0, err);
 }
 
-/* What the model is told of a failure. An error met among the rows may quote one. */
-static const char *describe_failure(qr_asking *asking, const qr_candidate *failed)
+/* Whether the database's complaint may quote a row, and cannot be had in another way. Otherwise
+ * leaves in `error` one that is safe to share. */
+static bool may_quote_values(const qr_asking *asking, const qr_candidate *failed, qr_error *error)
+{
+    if (!failed->query.run_sql || error->code == QR_ERR_TOO_COSTLY)
+        return false;
+    if (failed->repair.done.count)
+        return true; /* repair may have put stored values into the query */
+    qr_request checking = *asking->request;
+    checking.check_only = true;
+    qr_source source = asking->source;
+    source.request = &checking;
+    qr_result none;
+    return qr_source_run(&source, &failed->query, &none, error);
+}
+
+/* What the model is told of a failure. */
+static const char *describe_failure(const qr_asking *asking, const qr_candidate *failed)
 {
     qr_error error = failed->error;
-    if (failed->reached_rows && !asking->shares_values && error.code == QR_ERR_QUERY) {
-        qr_request checking = *asking->request;
-        checking.check_only = true;
-        qr_source source = asking->source;
-        source.request = &checking;
-        qr_result none;
-        /* Repair may have put stored values into the query, which the check could quote too. */
-        if (failed->repair.done.count || qr_source_run(&source, &failed->query, &none, &error))
-            return "it raised an error while it ran, as a failed cast or a division by zero does.";
-    }
+    if (!asking->shares_values && may_quote_values(asking, failed, &error))
+        return "the database raised an error, as a failed cast or a division by zero does.";
     return qr_trim(asking->arena, qr_format(asking->arena, "%s. %s", error.message, error.hint));
 }
 
@@ -108,7 +116,7 @@ static const qr_candidate *best_failure(const job *j, size_t from)
 static bool decline(qr_asking *asking, const char *reply)
 {
     qr_answer *answer = asking->answer;
-    const char *words = qr_trim(asking->arena, qr_reply_body(reply));
+    const char *words = qr_trim(asking->arena, reply);
     answer->status = QR_DECLINED;
     answer->text = qr_copy_bytes(asking->arena, words, qr_utf8_prefix(words, QR_KIB));
     qr_fail(&answer->error, QR_ERR_NO_SQL, "the model wrote no SQL");
@@ -139,16 +147,16 @@ static bool find_query(job *j, qr_error *err)
         if (qr_candidates_best(&j->candidates))
             break;
         const qr_candidate *failed = best_failure(j, known);
-        if (!failed->sql && !known && *qr_reply_body(failed->reply))
-            return decline(asking, failed->reply);
+        const char *reply = qr_reply_body(failed->reply);
+        /* An error can show a model that the data is not there. A small one merely apologises. */
+        if (!failed->sql && *reply && !(known && asking->steered))
+            return decline(asking, reply);
         if (asking->answer->corrections >= qr_setting_number(asking->settings, "ask.corrections")) {
             asking->answer->sql = failed->sql;
             *err = failed->error;
             return false;
         }
-        const char *reply =
-            *qr_reply_body(failed->reply) ? qr_reply_body(failed->reply) : "(nothing)";
-        if (!qr_conversation_correct(asking, &j->conversation, reply,
+        if (!qr_conversation_correct(asking, &j->conversation, *reply ? reply : "(nothing)",
                                      describe_failure(asking, failed), err))
             return false;
     }
@@ -186,10 +194,10 @@ static bool ask(void *context, qr_error *err)
     qr_asking *asking = &j->asking;
     qr_answer *answer = asking->answer;
     const char *hint = asking->request->hint;
-    if (!qr_question_check(asking->request->text, err) ||
-        (hint && *qr_trim(asking->arena, hint) && !qr_question_check(hint, err) &&
-         !qr_explain(err, err->code, "the hint")))
+    if (!qr_question_check(asking->request->text, err))
         return false;
+    if (hint && *qr_trim(asking->arena, hint) && !qr_question_check(hint, err))
+        return qr_explain(err, err->code, "the hint");
 
     double start_ms = qr_now_ms();
     bool opened = qr_source_open(j->engine, asking->arena, asking->request, &asking->source, err);

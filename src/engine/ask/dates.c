@@ -131,6 +131,14 @@ static const char *word_at(qr_words words, size_t at)
     return at < words.count ? words.items[at].text : "";
 }
 
+/* "The last week of the course" and "the last month in 2020" are not about today. */
+static bool is_anchored(qr_words words, size_t after)
+{
+    const char *word = word_at(words, after);
+    return qr_word_listed(" of before after ", word) ||
+           (qr_equal(word, "in") && qr_word_number(word_at(words, after + 1)) >= 1000);
+}
+
 /* How many words from `at` on name a period; 0 for none. */
 static size_t read_period(qr_arena *arena, qr_words words, size_t at, qr_date today,
                           const char *week_start, qr_period *period)
@@ -156,8 +164,10 @@ static size_t read_period(qr_arena *arena, qr_words words, size_t at, qr_date to
     int count = qr_word_number(second);
     size_t length = count > 0 ? 3 : 2;
     span = find_unit(arena, word_at(words, at + length - 1));
-    /* "The last day of the course" is not about today. */
-    if (!span || qr_equal(word_at(words, at + length), "of") || (count > 0 && !direction))
+    if (!span || (count > 0 && !direction) || is_anchored(words, at + length))
+        return 0;
+    /* "The last years" is vague, and "the next day" follows some other day. */
+    if (count <= 0 && (!qr_equal(second, span->name) || span->days == 1))
         return 0;
     if (count > 0 || qr_equal(word, "past")) {
         qr_date far = shift(today, span, direction * QR_MAX(count, 1));

@@ -1,4 +1,8 @@
-/* extract.c: finding SQL among fences, prose and thinking. The parser decides where it ends. */
+/* extract.c: finding SQL among fences, prose and thinking.
+ *
+ * Part of a query often runs too, and gives wrong rows. So when in doubt this takes too much, which
+ * fails to parse and goes back to the model.
+ */
 #include "engine/ask/extract.h"
 
 #include "base/json.h"
@@ -8,21 +12,53 @@
 #include <ctype.h>
 #include <string.h>
 
-enum {
-    MAX_TRIES = 64 /* starts, and ends for each, so that a long reply stays cheap */
-};
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define BLANKS " \t\r\n"
+#define MAX_TRIES 128 /* passes over the text, so that a long reply stays cheap */
+
+static const qr_word_list clause_words =
+    " and cross except fetch from full group having inner intersect join left limit natural offset "
+    "on or order qualify right union using where window ";
+
+/* How likely a statement is to be the answer, least first. */
+typedef enum {
+    NO_QUERY, /* a write, or a line that merely starts like a query */
+    IN_SENTENCE,
+    SET_APART,
+} standing;
+
+typedef struct {
+    const char *text;
+    const char *tokens; /* without layout, comments and case */
+    standing standing;
+} offer;
+
+typedef struct {
+    qr_arena *arena, *scratch;
+    const qr_dialect *dialect;
+    QR_LIST(offer) offers;
+    int tries;
+} reader;
+
+static bool is_in_string(const char *text, const char *at)
+{
+    bool open = false;
+    for (const char *c = at; c > text && c[-1] != '\n'; c--)
+        open ^= c[-1] == '\'';
+    return open && at[strcspn(at, "'\n")] == '\'';
+}
 
 const char *qr_reply_body(const char *reply)
 {
-    static const char *const tags[][2] = {
+    static const qr_pair tags[] = {
         {"<think>", "</think>"}, {"<thinking>", "</thinking>"}, {"[THINK]", "[/THINK]"}};
-    reply += strspn(reply, " \t\r\n");
+    reply += strspn(reply, BLANKS);
     for (size_t i = 0; i < QR_COUNT(tags); i++) {
-        /* Some servers leave the opening tag out. Inside a string, a tag is only text. */
-        bool opened = qr_starts_with(reply, tags[i][0]);
-        const char *end = strstr(reply, tags[i][1]);
-        if (end && (opened || end == reply || isspace((unsigned char)end[strlen(tags[i][1])])))
-            return qr_reply_body(end + strlen(tags[i][1]));
+        /* Some servers leave the opening tag out. */
+        bool opened = qr_starts_with(reply, tags[i].name);
+        const char *end = strstr(reply, tags[i].value);
+        if (end && (opened || !is_in_string(reply, end)))
+            return qr_reply_body(end + strlen(tags[i].value));
         if (opened)
             return "";
     }
@@ -36,147 +72,192 @@ bool qr_word_writes(const char *word)
                           word);
 }
 
+static bool starts_query(const char *word)
+{
+    return qr_word_listed(" select with ", word);
+}
+
 static bool starts_statement(const char *word)
 {
-    return qr_word_listed(" select with values ", word) || qr_word_writes(word);
+    return starts_query(word) || qr_word_writes(word);
 }
 
-/* Whether the text is a statement as far as the grammar can tell, allowed or not. */
-static bool parses(qr_arena *arena, const qr_dialect *dialect, const char *text)
+static const char *word_at(qr_arena *arena, const char *at)
 {
-    qr_arena *scratch = qr_arena_child(arena);
+    return qr_copy_bytes(arena, at, strspn(at, LETTERS));
+}
+
+/* "With this query" is prose, and "WITH" or "with" is not. */
+static bool starts_sentence(const char *text)
+{
+    return isupper((unsigned char)text[0]) && !isupper((unsigned char)text[1]);
+}
+
+static bool parses(reader *r, const char *text)
+{
     qr_node *tree;
-    qr_error err;
-    bool ok = qr_parse(scratch, dialect, text, &tree, &err);
-    qr_arena_release(scratch);
-    return ok;
+    qr_error ignored;
+    qr_arena_release(r->scratch);
+    return r->tries++ < MAX_TRIES && qr_parse(r->scratch, r->dialect, text, &tree, &ignored);
 }
 
-static bool looks_like_sql(qr_arena *arena, const qr_dialect *dialect, const char *text)
+static void consider(reader *r, const char *text, standing place)
 {
-    qr_tokens tokens = qr_lex(arena, dialect, text);
+    bool valid = parses(r, text);
+    qr_tokens tokens = qr_lex(r->scratch, r->dialect, text);
+    qr_buffer spelled = {r->arena};
     QR_EACH (token, tokens)
-        if (!qr_equal(token->text, "("))
-            return token->kind == QR_TOKEN_WORD && starts_statement(token->text);
-    return false;
+        if (token->kind != QR_TOKEN_SYMBOL || !qr_equal(token->text, ";"))
+            qr_putf(&spelled, " %s ", qr_lower(r->scratch, token->text));
+    const char *all = qr_buffer_text(&spelled), *first = word_at(r->arena, all + strspn(all, " ("));
+    if (valid || (starts_query(first) && strstr(all, " from ")))
+        QR_PUSH(r->arena, r->offers, {qr_trim(r->arena, text), all, place});
+    else if (starts_statement(first))
+        QR_PUSH(r->arena, r->offers, {qr_trim(r->arena, text), all, NO_QUERY});
 }
 
-/* The last fenced query, since a model that corrects itself ends with its answer. */
-static const char *from_fences(qr_arena *arena, const qr_dialect *dialect, const char *reply)
+static void read_fences(reader *r, const char *reply)
 {
-    const char *found = NULL;
-    bool found_parses = false;
-    for (const char *open = reply; (open = strstr(open, "```"));) {
-        const char *start = open + strspn(open, "`");
-        size_t label = strspn(start, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ3");
-        if (!starts_statement(qr_copy_bytes(arena, start, label)))
-            start += label;
-        const char *close = strstr(start, "```");
-        const char *block = qr_trim(
-            arena, qr_copy_bytes(arena, start, close ? close - start : (long)strlen(start)));
-        bool block_parses = parses(arena, dialect, block);
-        if (block_parses || (!found_parses && looks_like_sql(arena, dialect, block))) {
-            found = block;
-            found_parses = block_parses;
-        }
-        if (!close)
-            break;
-        open = close + strspn(close, "`");
+    const char *fence = strstr(reply, "```") ? "```" : "~~~";
+    for (const char *at = reply; r->tries < MAX_TRIES && (at = strstr(at, fence));) {
+        at += strspn(at, fence);
+        if (!starts_statement(word_at(r->arena, at)))
+            at += strspn(at, LETTERS "3"); /* a label: sql, sqlite3 */
+        const char *close = strstr(at, fence);
+        size_t length = close ? (size_t)(close - at) : strlen(at);
+        consider(r, qr_copy_bytes(r->arena, at, length), SET_APART);
+        at += length + strspn(at + length, fence);
     }
-    return found;
 }
 
-static const char *from_json(qr_arena *arena, const char *reply)
+static void read_json(reader *r, const char *reply)
 {
     const char *open = strchr(reply, '{'), *close = strrchr(reply, '}');
     json_t *object;
     qr_error ignored;
-    if (!open || close < open ||
-        !qr_json_parse(arena, open, close - open + 1, "the reply", &object, &ignored))
-        return NULL;
-    return qr_json_text(object, "sql") ? qr_json_text(object, "sql")
-                                       : qr_json_text(object, "query");
+    if (!open || !close || close < open ||
+        !qr_json_parse(r->arena, open, close - open + 1, "the reply", &object, &ignored))
+        return;
+    const char *sql = qr_json_text(object, qr_json_text(object, "sql") ? "sql" : "query");
+    if (sql)
+        consider(r, sql, SET_APART);
 }
 
-/* Up to the first semicolon, unless another statement follows it. */
-static char *first_statement(qr_arena *arena, const qr_dialect *dialect, const char *text)
+/* The length up to the first semicolon that no more SQL follows. */
+static size_t up_to_semicolon(reader *r, const char *text)
 {
-    qr_tokens tokens = qr_lex(arena, dialect, text);
+    qr_arena_release(r->scratch);
+    qr_tokens tokens = qr_lex(r->scratch, r->dialect, text);
     for (size_t i = 0; i < tokens.count; i++) {
-        if (tokens.items[i].kind != QR_TOKEN_SYMBOL || !qr_equal(tokens.items[i].text, ";"))
-            continue;
-        const char *next = i + 1 < tokens.count ? tokens.items[i + 1].text : "";
-        /* "With this query..." is prose, and "DROP" or "drop" is not. */
-        bool sentence = isupper((unsigned char)next[0]) && islower((unsigned char)next[1]);
-        if (sentence || !starts_statement(next))
-            return qr_copy_bytes(arena, text, tokens.items[i].span.start);
+        const qr_token *token = &tokens.items[i];
+        const char *next = i + 1 < tokens.count ? token[1].text : "";
+        if (token->kind == QR_TOKEN_SYMBOL && qr_equal(token->text, ";") &&
+            (starts_sentence(next) ||
+             !(starts_statement(next) || qr_word_listed(clause_words, next))))
+            return token->span.start;
     }
-    return qr_trim(arena, text);
+    return strlen(text);
 }
 
-/* Where a statement may be followed by prose. A line that goes on with the query is never dropped:
- * running half of a query would give wrong rows. */
-static bool prose_follows(qr_arena *arena, const qr_dialect *dialect, const char *at)
+/* Whether the text from here on is a final full stop, or a new line of prose. */
+static bool prose_follows(qr_arena *arena, const char *at)
 {
+    at += *at == '.';
     if (*at != '\n')
-        return false;
-    at += strspn(at, " \t\r\n*#");
-    size_t letters = strspn(at + !!*at, "abcdefghijklmnopqrstuvwxyz") + 1;
-    return isupper((unsigned char)at[0]) && letters > 1 &&
-           !qr_dialect_reserves(dialect, qr_copy_bytes(arena, at, letters));
+        return !*at;
+    const char *line = at + strspn(at, BLANKS "*#-"), *end = line + strcspn(line, "\r\n");
+    bool after_gap = memchr(at + 1, '\n', line - at - 1);
+    return !*line || (starts_sentence(line) && (after_gap || strchr(".:!?", end[-1])) &&
+                      !qr_word_listed(clause_words, word_at(arena, line)));
 }
 
-/* The statement that starts here, or NULL when this is prose that starts with such a word. */
-static const char *statement_at(qr_arena *arena, const qr_dialect *dialect, const char *start,
-                                char before, bool *valid)
+/* The statement that starts here. `mark` is the character before it. */
+static const char *cut_statement(reader *r, const char *start, char mark)
 {
-    if (before == '`')
-        start = qr_copy_bytes(arena, start, strcspn(start, "`"));
-    char *text = first_statement(arena, dialect, start);
-    for (char *at = text; *at; at++) {
-        if (!prose_follows(arena, dialect, at))
-            continue;
-        const char *shorter = qr_copy_bytes(arena, text, at - text);
-        if ((*valid = parses(arena, dialect, shorter)))
-            return qr_trim(arena, shorter);
-        break;
+    const char *close = mark == '`' ? strchr(start, '`') : mark == '>' ? strstr(start, "</") : NULL;
+    char *text = close ? qr_copy_bytes(r->arena, start, close - start) : qr_copy(r->arena, start);
+    text[up_to_semicolon(r, text)] = '\0';
+    if (parses(r, text))
+        return text;
+    for (const char *at = text; r->tries < MAX_TRIES && *(at += strcspn(at, ".\n")); at++) {
+        const char *head =
+            prose_follows(r->scratch, at) ? qr_copy_bytes(r->arena, text, at - text) : NULL;
+        if (head && parses(r, head))
+            return head;
+        at += *at == '\n' ? strspn(at, BLANKS) - 1 : 0;
     }
-    *valid = parses(arena, dialect, text);
-    return *valid || !islower((unsigned char)text[1]) ? text : NULL;
+    return text;
 }
 
-static const char *from_prose(qr_arena *arena, const qr_dialect *dialect, const char *reply)
+/* Tells "run SELECT a FROM t" from "run a SELECT statement: ...". */
+static bool has_from_in_sentence(const char *text, const char *from)
 {
-    int tries = 0;
-    for (const char *at = reply; *at && tries < MAX_TRIES; at++) {
-        char before = at == reply ? '\n' : at[-1];
-        if (!isalpha((unsigned char)*at) || !strchr(" \t\n:`>", before))
-            continue;
-        const char *end = at;
-        while (isalpha((unsigned char)*end))
-            end++;
-        const char *word = qr_copy_bytes(arena, at, end - at);
-        bool capitals = isupper((unsigned char)end[-1]);
-        if (!starts_statement(word) || (before == ' ' && !capitals && at[-2] != ':'))
-            continue;
-        tries++;
-        bool valid;
-        const char *text = statement_at(arena, dialect, at, before, &valid);
-        /* A broken statement on its own line is the answer, and its subqueries are not. */
-        if (valid || (before == '\n' && (text || islower((unsigned char)*at))))
-            return text ? text : first_statement(arena, dialect, at);
+    const char *found = strstr(text, from);
+    for (const char *c = text; found && c < found; c++)
+        if (strchr(".:`", *c) && isspace((unsigned char)c[1]))
+            return false;
+    return found;
+}
+
+/* The statement that starts at this word, or NULL when the word is prose. */
+static const char *statement_at(reader *r, const char *reply, const char *at, standing *place)
+{
+    char mark = at == reply ? '\n' : at[-1];
+    const char *name = at + (*at == '('), *lead = at;
+    if (!strchr(BLANKS ":`>", mark) || !isalpha((unsigned char)*name))
+        return NULL;
+    const char *word = word_at(r->arena, name);
+    if (!starts_statement(word))
+        return NULL;
+    while (lead > reply && strchr(" \t`*", lead[-1]))
+        lead--;
+    bool own_line = lead == reply || lead[-1] == '\n', capitals = isupper((unsigned char)word[1]);
+    *place = own_line || strchr(":>", lead[-1]) ? SET_APART : IN_SENTENCE;
+    if (*place == IN_SENTENCE)
+        return starts_query(word) && name == at && (capitals || mark == '`') &&
+                       has_from_in_sentence(at, capitals ? "FROM" : "from")
+                   ? cut_statement(r, at, mark)
+                   : NULL;
+    const char *text = cut_statement(r, at, mark);
+    return capitals || (own_line && !starts_sentence(word)) || parses(r, text) ? text : NULL;
+}
+
+static void read_prose(reader *r, const char *reply)
+{
+    for (const char *at = reply; *at && r->tries < MAX_TRIES;) {
+        standing place;
+        const char *text = statement_at(r, reply, at, &place);
+        if (text)
+            consider(r, text, place);
+        at += text ? strlen(text) : 1; /* even a broken statement's subqueries are not offers */
     }
-    return NULL;
+}
+
+/* A reply that explains its query, or builds it in steps, quotes parts of it. */
+static bool is_part_of_another(const reader *r, const offer *part)
+{
+    QR_EACH (whole, r->offers)
+        if (whole->standing != NO_QUERY && strlen(whole->tokens) > strlen(part->tokens) &&
+            strstr(whole->tokens, part->tokens))
+            return true;
+    return false;
 }
 
 const char *qr_extract_sql(qr_arena *arena, const qr_dialect *dialect, const char *reply)
 {
+    static void (*const forms[])(reader *, const char *) = {read_fences, read_json, read_prose};
+    reader r = {arena, qr_arena_child(arena), dialect};
     reply = qr_trim(arena, qr_reply_body(reply));
-    /* "SELECT a FROM t\n\nDone" parses too, with an alias, so prose is looked for first. */
-    bool bare = looks_like_sql(arena, dialect, reply) && parses(arena, dialect, reply);
-    if (bare && !isalpha((unsigned char)*reply))
-        return reply;
-    const char *sql = bare ? NULL : from_fences(arena, dialect, reply);
-    sql = sql || bare ? sql : from_json(arena, reply);
-    return sql ? sql : from_prose(arena, dialect, reply);
+    if (parses(&r, reply))
+        QR_PUSH(arena, r.offers, {reply, "", SET_APART});
+    for (size_t i = 0; i < QR_COUNT(forms) && !r.offers.count; i++)
+        forms[i](&r, reply);
+    qr_arena_release(r.scratch);
+
+    /* The last of the likeliest, since a model that corrects itself ends with its answer. */
+    const offer *best = NULL;
+    QR_EACH (each, r.offers)
+        if ((!best || each->standing >= best->standing) && !is_part_of_another(&r, each))
+            best = each;
+    return best ? best->text : NULL;
 }

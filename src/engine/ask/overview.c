@@ -42,6 +42,28 @@ static qr_tables tables_called(const qr_asking *asking, qr_words words)
     return found;
 }
 
+static bool has_word(qr_arena *arena, const char *name, const char *word)
+{
+    qr_words words = strcasestr(name, word) ? qr_words_split_unstemmed(arena, name) : (qr_words){0};
+    QR_EACH (each, words)
+        if (qr_equal(qr_word_singular(arena, each->text), word))
+            return true;
+    return false;
+}
+
+/* Whether the data has such things of its own: dining_tables, or videos.view_count. */
+static bool is_in_data(const qr_asking *asking, const char *word)
+{
+    QR_EACH (table, asking->schema->tables) {
+        if (table->kind == QR_TABLE && has_word(asking->arena, table->name, word))
+            return true;
+        QR_EACH (column, table->columns)
+            if (qr_type_is_number(column->type) && has_word(asking->arena, column->name, word))
+                return true;
+    }
+    return false;
+}
+
 static void add_row(qr_asking *asking, const char *const *texts)
 {
     qr_result *result = &asking->answer->result;
@@ -119,10 +141,11 @@ bool qr_answer_overview(qr_asking *asking)
     for (size_t i = 0; i < words.count; i++) {
         const char *word = qr_word_singular(arena, words.items[i].text);
         qr_putf(&said, " %s", word);
-        tables |= qr_word_listed(about_tables, word);
+        tables |= qr_word_listed(" tables views ", words.items[i].text);
         columns |= qr_word_listed(about_columns, word);
-        /* Where the data has a table of tables, the question is about that. */
-        if (is_structural(word) && tables_called(asking, (qr_words){&words.items[i], 1}).count)
+        /* Where the data has a table of fields, the question is about that. */
+        if (qr_word_listed(about_columns, word) &&
+            tables_called(asking, (qr_words){&words.items[i], 1}).count)
             return false;
         if (is_structural(word) || qr_word_listed(filler, word) ||
             qr_word_listed(filler, words.items[i].text))
@@ -137,13 +160,17 @@ bool qr_answer_overview(qr_asking *asking)
         if (!named.count)
             return false;
         list_columns(asking, named);
-    } else if (tables ? !columns
-                      : strstr(text, " database") && (contents || strstr(text, " describe"))) {
+    } else {
+        bool database = strstr(text, " database") || strstr(text, " schema") || strstr(text, " db");
+        bool views = strstr(text, " view") && !strstr(text, " table");
+        bool wanted = tables || strstr(text, " table name")
+                          ? !columns && (database || !is_in_data(asking, views ? "view" : "table"))
+                          : database && (contents || strstr(text, " describe"));
+        if (!wanted)
+            return false;
         list_tables(asking,
                     strstr(text, " many") || strstr(text, " number") || strstr(text, " count"),
-                    strstr(text, " view") && !strstr(text, " table"));
-    } else {
-        return false;
+                    views);
     }
     asking->answer->status = QR_ANSWERED;
     return true;

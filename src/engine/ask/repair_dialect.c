@@ -7,6 +7,7 @@
 #include "sql/check.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The first spelling that the dialect accepts is taken; :a1 is the first argument. */
 static const struct {
@@ -24,12 +25,12 @@ static const struct {
     {" len char_length ", 1, {"length(:a1)"}},
     {" average mean ", 1, {"avg(:a1)"}},
     {" if iif ", 3, {"CASE WHEN :a1 THEN :a2 ELSE :a3 END"}},
-    {" concat ", 2, {":a1 || :a2"}},
-    {" concat ", 3, {":a1 || :a2 || :a3"}},
+    {" concat ", 2, {"coalesce(:a1, '') || coalesce(:a2, '')"}},
+    {" concat ", 3, {"coalesce(:a1, '') || coalesce(:a2, '') || coalesce(:a3, '')"}},
     {" left ", 2, {"substr(:a1, 1, :a2)"}},
     {" string_agg ", 2, {"group_concat(:a1, :a2)"}},
     {" group_concat ", 1, {"string_agg(CAST(:a1 AS TEXT), ',')"}},
-    {" datediff ", 2, {"julianday(date(:a1)) - julianday(date(:a2))"}},
+    {" datediff ", 2, {"CAST(julianday(date(:a1)) - julianday(date(:a2)) AS INTEGER)"}},
     {" ilike ", 2, {"lower(:a1) LIKE lower(:a2)"}},
     {" strftime:%y ", 1, {"to_char(:a1, 'YYYY')", "date_format(:a1, '%Y')"}},
     {" strftime:%y-%m ", 1, {"to_char(:a1, 'YYYY-MM')", "date_format(:a1, '%Y-%m')"}},
@@ -57,7 +58,10 @@ static const char *read_operation(qr_arena *arena, const qr_node *node, qr_nodes
         value->kind == QR_NODE_KEYED ? value->children : (qr_nodes){arguments->items + 1, 1};
     if (qr_equal_caseless(node->text, "extract"))
         return unit->text;
-    return unit->kind == QR_NODE_STRING ? qr_format(arena, "%s:%s", node->text, unit->text) : NULL;
+    /* The list ignores case, and a format does not: %y has two digits, and %M is the minute. */
+    if (unit->kind != QR_NODE_STRING || strstr(unit->text, "%y") || strstr(unit->text, "%M"))
+        return NULL;
+    return qr_format(arena, "%s:%s", node->text, unit->text);
 }
 
 static qr_node *spell(qr_repair *repair, const char *spelling, qr_nodes arguments)
@@ -79,7 +83,8 @@ static qr_node *spell(qr_repair *repair, const char *spelling, qr_nodes argument
 
 bool qr_repair_dialect(qr_repair *repair, qr_node *culprit)
 {
-    if (culprit->kind == QR_NODE_CAST && culprit->flags & QR_FLAG_LITERAL) {
+    if (culprit->kind == QR_NODE_CAST && culprit->flags & QR_FLAG_LITERAL &&
+        qr_word_listed(" date time timestamp datetime ", culprit->text)) {
         *culprit = *QR_CHILD(culprit, 0); /* DATE '2020-01-01', where dates are text */
         qr_repair_note(repair, 0, "wrote a date as text");
         return true;

@@ -44,7 +44,8 @@ static bool requalify(qr_repair *repair, qr_node *select, qr_node *column)
             continue;
         holders++;
         const qr_table *table = (*item)->table;
-        key &= table && qr_is_key(table, qr_table_column(table, column->text));
+        key &= table && qr_table_column(table, column->text) &&
+               qr_is_key(table, qr_table_column(table, column->text));
         if (!best || qr_equal_caseless(written, (*item)->text))
             best = *item;
     }

@@ -51,6 +51,24 @@ static bool malformed(qr_error *err, const char *name, const char *problem, cons
                         "question and correction.");
 }
 
+static bool uses(qr_arena *arena, const qr_template *template, const char *variable)
+{
+    const char *mark = qr_format(arena, "{{%s}}", variable);
+    return strstr(template->system, mark) || strstr(template->question, mark);
+}
+
+/* Without these, the model would answer blindly and nothing would say why. */
+static bool check_variables(qr_arena *arena, const char *name, const qr_template *template,
+                            qr_error *err)
+{
+    bool asks = uses(arena, template, "question");
+    if (asks && uses(arena, template, "schema") == uses(arena, template, "tables"))
+        return true;
+    qr_fail(err, QR_ERR_SETTINGS, "the prompt %s must use %s", name,
+            asks ? "both {{schema}} and {{tables}}" : "{{question}}");
+    return qr_hint(err, "docs/prompts.md lists the variables.");
+}
+
 bool qr_template_load(qr_arena *arena, const char *name, qr_template *template, qr_error *err)
 {
     const char *text;
@@ -83,7 +101,7 @@ bool qr_template_load(qr_arena *arena, const char *name, qr_template *template, 
     for (size_t i = 0; i < QR_COUNT(required); i++)
         if (!*required[i].text)
             return malformed(err, name, "lacks", required[i].heading);
-    return true;
+    return check_variables(arena, name, template, err);
 }
 
 static const char *value_of(qr_pairs variables, const char *name)
@@ -101,7 +119,7 @@ const char *qr_template_fill(qr_arena *arena, const char *text, qr_pairs variabl
     size_t line_start = 0, used = 0, filled = 0;
     for (const char *at = text, *close;; at++) {
         if (qr_starts_with(at, "{{") && (close = strstr(at, "}}"))) {
-            const char *name = qr_trim(arena, qr_copy_bytes(arena, at + 2, close - at - 2));
+            const char *name = qr_copy_bytes(arena, at + 2, close - at - 2);
             const char *value = value_of(variables, name);
             if (!value) {
                 if (missing)
