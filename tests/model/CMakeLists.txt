@@ -1,9 +1,9 @@
-foreach(tool import_model probe)
+foreach(tool import_model probe steer_probe)
   add_executable(${tool} ${tool}.c)
   target_link_libraries(${tool} PRIVATE qr_model)
 endforeach()
 
-foreach(name embedder import library openai)
+foreach(name embedder import library openai runtime)
   add_test(NAME model.${name}
            COMMAND pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(model.${name} PROPERTIES

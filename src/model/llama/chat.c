@@ -1,7 +1,8 @@
 /* chat.c: between text and tokens.
  *
  * Control tokens come from the model's chat template alone. Questions, names and values are
- * tokenised as plain text, so they cannot forge a turn.
+ * tokenised as plain text, so they cannot forge a turn. Where a model's turns are marked by
+ * ordinary text, such as "<|user|>" or "[INST]", that text is broken up in messages.
  */
 #include "model/llama/loaded.h"
 
@@ -92,6 +93,39 @@ static char *apply_template(const qr_runtime *runtime, qr_arena *arena, qr_messa
     return text;
 }
 
+/* The template's bracketed markers that plain text could spell. */
+static qr_strings find_open_markers(const qr_runtime *runtime, qr_arena *arena)
+{
+    qr_message sample[] = {{QR_SYSTEM}, {QR_USER}, {QR_ASSISTANT}, {QR_USER}};
+    const char *text =
+        apply_template(runtime, arena, (qr_messages){sample, QR_COUNT(sample)}, QR_CHAT_REPLY);
+    qr_strings markers = {0};
+    for (const char *at = text; (at = strpbrk(at, "<[")); at++) {
+        size_t length = 1 + strcspn(at + 1, "<>[] \n" PLACEHOLDER);
+        if (at[length] != '>' && at[length] != ']')
+            continue;
+        const char *marker = qr_copy_bytes(arena, at, length + 1);
+        qr_token_ids tokens = {0};
+        tokenize(runtime, arena, marker, AS_TEMPLATE, &tokens);
+        if (tokens.count != 1 || !llama_vocab_is_control(runtime->vocab, tokens.items[0]))
+            QR_PUSH(arena, markers, marker);
+    }
+    return markers;
+}
+
+/* "<|user|>" => "< |user|>" */
+static void put_message(qr_buffer *pending, const char *text, qr_strings markers)
+{
+    for (; *text; text++) {
+        bool marks = false;
+        QR_EACH (marker, markers)
+            marks |= qr_starts_with(text, *marker);
+        qr_put_char(pending, *text);
+        if (marks)
+            qr_put_char(pending, ' ');
+    }
+}
+
 bool qr_runtime_chat(const qr_runtime *runtime, qr_arena *arena, qr_messages messages,
                      qr_chat_ending ending, qr_token_ids *tokens, qr_error *err)
 {
@@ -101,6 +135,7 @@ bool qr_runtime_chat(const qr_runtime *runtime, qr_arena *arena, qr_messages mes
         return qr_hint(err, "Serve it with llama-server or Ollama, and use --model openai:NAME.");
     }
     *tokens = (qr_token_ids){0};
+    qr_strings markers = find_open_markers(runtime, arena);
     qr_buffer pending = {arena};
     QR_EACH (message, messages) {
         char *gap = strstr(part, PLACEHOLDER);
@@ -108,7 +143,7 @@ bool qr_runtime_chat(const qr_runtime *runtime, qr_arena *arena, qr_messages mes
             return qr_fail(err, QR_ERR_MODEL, "the model's chat format drops messages");
         *gap = '\0';
         put_template(runtime, part, &pending, tokens);
-        qr_put(&pending, message->text);
+        put_message(&pending, message->text, markers);
         part = gap + strlen(PLACEHOLDER);
     }
     put_template(runtime, part, &pending, tokens);
