@@ -5,6 +5,7 @@ Run it again to continue where it stopped.
 
 import argparse
 import json
+import signal
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -114,6 +115,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that servers are stopped
     try:
         main()
     except KeyboardInterrupt:
