@@ -17,6 +17,11 @@ function(policy_tests engine label)
   set_tests_properties(policy.cases.${engine} policy.property.${engine} PROPERTIES LABELS "${label}")
 endfunction()
 
+# This seed has a RIGHT JOIN that SQLite 3.40 refuses when the policy is flattened into it.
+add_test(NAME policy.property.right_join COMMAND test_policy_property sqlite)
+set_tests_properties(policy.property.right_join PROPERTIES
+                     ENVIRONMENT "QUERENT_POLICY_SEED=64000;QUERENT_POLICY_QUERIES=200")
+
 policy_tests(sqlite "" barrier.txt indexes.txt lint.txt rules.txt)
 policy_tests(postgres "" barrier.txt indexes.txt postgres.txt)
 policy_tests(mysql "" barrier.txt indexes.txt mysql.txt)

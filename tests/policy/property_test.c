@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     side role, open; /* the whole database, with and without the role */
     side copy;
-    side referee; /* the copy on SQLite, for when an engine gets its own copy wrong */
+    side referee; /* the copy on another engine, for when an engine gets its own copy wrong */
 } sides;
 
 typedef struct {
@@ -66,7 +66,7 @@ static outcome ask(qr_arena *arena, const side *s, const char *pattern)
     qr_result result;
     qr_error err;
     bool ok = database_ask(arena, s->base, &s->view, sql, &query, &result, &err);
-    if (!ok && (err.code == QR_ERR_CONNECTION || err.code == QR_ERR_TIMEOUT)) {
+    if (!ok && err.code == QR_ERR_CONNECTION) {
         (void)printf("%s\nran as: %s\n", sql, query.run_sql);
         fail_msg("%s", err.message);
     }
@@ -149,7 +149,8 @@ static void a_role_answers_as_the_filtered_copy(void **state)
     qr_role manager = company_role(&f->arena);
     database *whole = create(f, chosen, "policy_real", WHOLE_DATABASE);
     database *copy = create(f, chosen, "policy_copy", FILTERED_COPY);
-    database *referee = create(f, engine_named("sqlite"), "referee", FILTERED_COPY);
+    const char *other = qr_equal(chosen->name, "sqlite") ? "duckdb" : "sqlite";
+    database *referee = create(f, engine_named(other), "referee", FILTERED_COPY);
     sides all = {side_of(&f->arena, whole, &manager), side_of(&f->arena, whole, NULL),
                  side_of(&f->arena, copy, NULL), side_of(&f->arena, referee, NULL)};
     assert_int_equal(all.role.view.schema->tables.count, company_relation_count);

@@ -168,6 +168,9 @@ static bool is_safe_itself(const judge *j, const qr_node *node)
         return !(node->flags & QR_FLAG_RECURSIVE);
     if (kind == QR_NODE_TABLE)
         return !node->table || !qr_entry_of_visible(j->policy, node->table)->can_fail;
+    /* SQLite 3.40 can refuse a RIGHT or FULL JOIN after flattening subqueries into it. */
+    if (kind == QR_NODE_JOIN && node->flags & QR_FLAG_RIGHT)
+        return false;
     if (kind == QR_NODE_JOIN)
         return !(node->flags & QR_FLAG_NATURAL || QR_CHILD(node, QR_JOIN_USING)) ||
                qr_dialect_has(j->policy->stored->dialect, QR_HAS_LOOSE_TYPES);
