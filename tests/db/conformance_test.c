@@ -42,8 +42,8 @@ static int create_database(void **state)
                   current->has_loose_types ? "" : "TIMESTAMP"),
         "CREATE TABLE digits (d integer)",
         "INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)",
-        "CREATE TABLE numbers AS SELECT a.d + 10 * b.d + 100 * c.d + 1000 * d.d + 10000 * e.d AS n"
-        " FROM digits a, digits b, digits c, digits d, digits e",
+        ("CREATE TABLE numbers AS SELECT a.d + 10 * b.d + 100 * c.d + 1000 * d.d + 10000 * e.d AS n"
+         " FROM digits a, digits b, digits c, digits d, digits e"),
     };
     for (size_t i = 0; i < QR_COUNT(statements); i++)
         current->load(url, statements[i]);
