@@ -116,6 +116,16 @@ static void a_server_that_goes_silent_is_told_to_cancel(void **state)
     assert_contains(s.heard, "DELETE /v1/next");
 }
 
+static void connecting_does_not_wait_in_the_queue(void **state)
+{
+    fixture *f = *state;
+    server s;
+    bool ok = CONNECT(f, &s, MORE, "204 No Content\r\n\r\n");
+    assert_ok(ok, f->err);
+    finish(&s);
+    assert_contains(s.heard, "DELETE /v1/next");
+}
+
 static void another_kind_of_server_is_named(void **state)
 {
     fixture *f = *state;
@@ -132,6 +142,7 @@ int main(void)
         FIXTURE_TEST(a_busy_gateway_is_asked_again_at_the_same_origin),
         FIXTURE_TEST(a_query_is_repeated_after_a_restart),
         FIXTURE_TEST(a_server_that_goes_silent_is_told_to_cancel),
+        FIXTURE_TEST(connecting_does_not_wait_in_the_queue),
         FIXTURE_TEST(another_kind_of_server_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

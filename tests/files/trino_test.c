@@ -200,10 +200,14 @@ static void a_wrong_url_is_explained(void **state)
     fixture *f = *state;
     assert_fails(fixture_open(f, url_of(f, "")), f->err, QR_ERR_INPUT);
     assert_fails(fixture_open(f, url_of(f, "tpch?tls=1")), f->err, QR_ERR_INPUT);
-    assert_fails(fixture_open(f, url_of(f, "tpcx")), f->err, QR_ERR_CONNECTION);
-    assert_contains(f->err.message, "'tpcx'");
-    assert_fails(fixture_open(f, url_of(f, "tpch/huge")), f->err, QR_ERR_CONNECTION);
-    assert_contains(f->err.message, "no such schema");
+    const char *const places[][2] = {{"tpcx", "'tpcx'"}, {"tpch/huge", "no schema \"huge\""}};
+    for (size_t i = 0; i < QR_COUNT(places); i++) {
+        qr_schema schema;
+        open_at(state, places[i][0]);
+        assert_false(
+            qr_db_describe(f->db, &f->arena, (qr_stop){0}, (qr_progress){0}, &schema, &f->err));
+        assert_contains(f->err.message, places[i][1]);
+    }
 }
 
 int main(void)

@@ -253,13 +253,33 @@ static qr_http_request first_request(const qr_call *call, qr_arena *arena, const
     return request;
 }
 
+static statement *cancel_on_release(qr_arena *arena, qr_trino *trino)
+{
+    statement *running = QR_NEW(arena, statement);
+    *running = (statement){trino, .scratch = qr_arena_make(QR_MIB)};
+    qr_arena_defer(arena, cancel, running);
+    return running;
+}
+
+/* Trino queues a statement only when its second page is asked for. */
+bool qr_trino_knock(const qr_call *call, qr_error *err)
+{
+    qr_trino *trino = call->connection;
+    qr_arena *arena = qr_arena_child(call->scratch);
+    statement *running = cancel_on_release(arena, trino);
+    qr_http_request request = first_request(call, arena, "SELECT 1");
+    json_t *page;
+    bool ok = fetch_page(trino, arena, &request, &page, err);
+    running->next_url = ok ? next_url(trino, arena, page) : NULL;
+    qr_arena_release(arena);
+    return ok;
+}
+
 static bool follow(const qr_call *call, qr_arena *arena, const char *sql, qr_rows *rows,
                    qr_error *err)
 {
     qr_trino *trino = call->connection;
-    statement *running = QR_NEW(arena, statement);
-    *running = (statement){trino, .scratch = qr_arena_make(QR_MIB)};
-    qr_arena_defer(arena, cancel, running);
+    statement *running = cancel_on_release(arena, trino);
     qr_http_request request = first_request(call, arena, sql);
     for (qr_arena *per_page = qr_arena_child(arena); request.url; qr_arena_release(per_page)) {
         json_t *page;

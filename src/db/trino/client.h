@@ -18,6 +18,8 @@ typedef struct {
 /* Sends nothing yet. Close it even on failure. */
 QR_CHECKED bool qr_trino_open(qr_trino *trino, const qr_address *address, qr_error *err);
 void qr_trino_close(qr_trino *trino);
+/* Proves that the server answers and takes the login, without waiting in its queue. */
+QR_CHECKED bool qr_trino_knock(const qr_call *call, qr_error *err);
 /* Runs one statement on call->connection. One that is stopped, fails here or has more rows than
  * fit is cancelled on the server. `rows` may be NULL. */
 QR_CHECKED bool qr_trino_run(const qr_call *call, const char *sql, qr_rows *rows, qr_error *err);

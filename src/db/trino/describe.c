@@ -41,16 +41,25 @@ static bool list_schemas(const qr_call *call, qr_strings *names, qr_error *err)
         QR_PUSH(call->arena, *names, qr_lower(call->arena, *chosen));
     if (!names->count && qr_trino_schema(address))
         QR_PUSH(call->arena, *names, qr_lower(call->arena, qr_trino_schema(address)));
-    if (names->count)
-        return true;
     qr_result all;
     if (!qr_trino_select(call,
                          "SELECT schema_name FROM information_schema.schemata "
                          "WHERE schema_name <> 'information_schema' ORDER BY 1",
                          &all, err))
         return false;
-    QR_EACH (row, all.rows)
-        QR_PUSH(call->arena, *names, (*row)->text);
+    qr_map known = {0};
+    bool wants_all = !names->count;
+    QR_EACH (row, all.rows) {
+        *qr_map_at(call->scratch, &known, (*row)->text) = row;
+        if (wants_all)
+            QR_PUSH(call->arena, *names, (*row)->text);
+    }
+    QR_EACH (name, *names) {
+        if (!qr_map_get(&known, *name)) {
+            qr_fail(err, QR_ERR_NOT_FOUND, "the catalog has no schema \"%s\"", *name);
+            return qr_hint(err, "Check its spelling, and the account's rights.");
+        }
+    }
     return true;
 }
 

@@ -9,23 +9,7 @@ static bool trino_connect(qr_call *call, qr_error *err)
     qr_trino *trino = call->connection = calloc(1, sizeof *trino);
     if (!trino)
         qr_out_of_memory();
-    if (!qr_trino_open(trino, call->address, err))
-        return false;
-
-    const char *schema = qr_trino_schema(call->address);
-    qr_buffer sql = {call->scratch};
-    qr_put(&sql, "SELECT 1 FROM information_schema.schemata WHERE schema_name = lower(");
-    qr_put_string(&sql, &qr_dialect_trino, schema ? schema : "information_schema");
-    qr_put(&sql, ")");
-    qr_result found = {0};
-    bool ok = qr_trino_run(call, sql.bytes, &(qr_rows){call->scratch, &found}, err);
-    if (ok && (found.rows.count || !schema))
-        return true;
-    if (!ok && err->code != QR_ERR_QUERY)
-        return false;
-    qr_fail(err, QR_ERR_CONNECTION, "cannot use %s: %s", trino->label,
-            ok ? "the catalog has no such schema" : err->message);
-    return qr_hint(err, "Check the catalog and the schema in the URL, and the account's rights.");
+    return qr_trino_open(trino, call->address, err) && qr_trino_knock(call, err);
 }
 
 static void trino_disconnect(void *connection)
