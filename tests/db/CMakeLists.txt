@@ -6,6 +6,8 @@ add_library(test_db_support STATIC ../files/fixture.c relay.c summary.c)
 target_link_libraries(test_db_support PUBLIC qr_test_servers test_loaders)
 
 qr_test(conformance SOURCES engines.c LIBRARIES test_db_support)
+add_test(NAME db.conformance_trino COMMAND test_db_conformance trino)
+set_tests_properties(db.conformance_trino PROPERTIES LABELS slow)
 foreach(name address values sqlite postgres mysql network)
   qr_test(${name} LIBRARIES test_db_support)
 endforeach()

@@ -17,15 +17,18 @@ static int create_database(void **state)
     qr_arena *arena = &shared_arena;
     *arena = qr_arena_make(QR_MIB);
     url = current->create(arena, current->variable);
+    const char *required = current->has_keys ? " NOT NULL" : "";
     const char *statements[] = {
         qr_format(arena,
-                  "CREATE TABLE shelf (room integer NOT NULL, place integer NOT NULL, label "
+                  "CREATE TABLE shelf (room integer%s, place integer%s, label "
                   "varchar(20)%s)",
+                  required, required,
                   current->has_keys ? ", PRIMARY KEY (place, room), UNIQUE (label)" : ""),
         qr_format(
             arena,
-            "CREATE TABLE book (id bigint NOT NULL, room integer, place integer, price decimal(20, "
+            "CREATE TABLE book (id bigint%s, room integer, place integer, price decimal(20, "
             "2)%s)",
+            required,
             current->has_keys
                 ? ", PRIMARY KEY (id), FOREIGN KEY (place, room) REFERENCES shelf (place, room)"
                 : ""),
@@ -345,7 +348,7 @@ int main(int argc, char **argv)
     };
     int failures = 0;
     for (current = engines; current < engines + engine_count; current++) {
-        if ((argc > 1 && !qr_equal(argv[1], current->name)) ||
+        if ((argc > 1 ? !qr_equal(argv[1], current->name) : current->is_slow) ||
             (current->variable && !server_is_there(current->variable)))
             continue;
         print_message("%s\n", current->name);

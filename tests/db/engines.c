@@ -6,7 +6,9 @@
 #include "files/load.h"
 #include "support/test.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static void remove_file(void *path)
@@ -23,6 +25,22 @@ static const char *new_file(qr_arena *arena, const char *variable)
     unlink(path);
     qr_arena_defer(arena, remove_file, path);
     return path;
+}
+
+static void drop_schema(void *url)
+{
+    char sql[128];
+    snprintf(sql, sizeof sql, "DROP SCHEMA %s CASCADE", strrchr(url, '/') + 1);
+    load_trino(url, sql);
+}
+
+static const char *new_trino_schema(qr_arena *arena, const char *variable)
+{
+    const char *name = qr_format(arena, "conformance_%d", getpid());
+    char *url = qr_format(arena, "trino://test@%s/memory/%s", qr_env(variable), name);
+    load_trino(url, qr_format(arena, "CREATE SCHEMA %s", name));
+    qr_arena_defer(arena, drop_schema, url);
+    return url;
 }
 
 #define POSTGRES_TRAITS                                                                          \
@@ -71,6 +89,21 @@ const engine engines[] = {
         .double_type = "double",
         .has_keys = true,
         .estimates_cost = true,
+    },
+    {
+        .name = "trino",
+        .variable = "QUERENT_TEST_TRINO",
+        .create = new_trino_schema,
+        .load = load_trino,
+        .bytes_type = "varbinary",
+        .bytes_literal = "x'00ff'",
+        .timestamp_type = "timestamp(6)",
+        .double_type = "double",
+        .running_sql =
+            "SELECT count(*) FROM system.runtime.queries WHERE query LIKE '%num' || 'bers%'"
+            " AND state NOT IN ('FINISHED', 'FAILED')",
+        .estimates_cost = true,
+        .is_slow = true,
     },
 };
 const size_t engine_count = QR_COUNT(engines);

@@ -14,6 +14,7 @@ typedef struct {
     /* Counts the other queries that the server is running in this database; NULL for files. */
     const char *running_sql;
     bool has_keys, estimates_cost, has_loose_types;
+    bool is_slow; /* runs only when it is named */
 } engine;
 
 extern const engine engines[];
