@@ -49,6 +49,7 @@ const qr_setting qr_setting_table[] = {
     {"ask.match_values", QR_SETTING_FLAG, "true",
      "Look the question's words up among stored values."},
     {"ask.sample_values", QR_SETTING_FLAG, "true", "Show typical values beside columns."},
+    {"ask.revise", QR_SETTING_FLAG, "true", "Try small edits that fit the question better."},
     {"ask.repair", QR_SETTING_FLAG, "true", "Mend a query before asking the model to."},
 
     {"url", QR_SETTING_TEXT, NULL, "A URL, a file or a folder.", .database_only = true},

@@ -12,9 +12,11 @@
 
 #define FORK_WINDOW 9.0   /* runners-up farther behind than this are forgotten */
 #define USUAL_REST 2.0    /* the most that the rest of a reply is expected to cost */
-#define SET_ASIDE_GAP 3.0 /* how far a path may fall behind the best fork */
+#define SET_ASIDE_GAP 5.0 /* how far a path may fall behind the best fork */
 #define FIRM_SLACK 5.0    /* how much the model must prefer another token to a firm draft */
-#define ECHO_TOKENS 3     /* drafted at a time from an earlier path */
+#define ESCAPES_NEXT 0.9  /* how a fork's chance to avoid a penalty fades with each token */
+#define ESCAPES_OMISSION 0.7
+#define ECHO_TOKENS 3 /* drafted at a time from an earlier path */
 
 typedef struct {
     qr_token_ids tokens; /* the prompt's, then the reply's */
@@ -22,6 +24,7 @@ typedef struct {
     double log_probability;
     qr_verdict verdict;
     bool ended;
+    QR_LIST(double) rises; /* of the penalty, at each token of the reply */
 } path;
 
 /* A way to go on from a point in a path. */
@@ -105,6 +108,7 @@ static void take(search *s, path *p, option choice)
     if (!qr_runtime_is_end(s->runtime, choice.token))
         qr_runtime_put_piece(s->runtime, &p->text, choice.token);
     p->log_probability += choice.log_probability;
+    QR_PUSH(s->arena, p->rises, choice.verdict.penalty - p->verdict.penalty);
     p->verdict = choice.verdict;
     p->ended = choice.verdict.complete;
     s->reply->reply_tokens++;
@@ -269,11 +273,29 @@ static bool step(search *s, path *p, qr_error *err)
     return true;
 }
 
+/* A reply that forks far ahead of a penalty will probably run into it again. One that came at the
+ * very end is for something left out, which could go anywhere. */
+static double penalty_ahead(const fork_point *fork)
+{
+    const path *p = fork->from;
+    double expected = 0, escapes = 1;
+    for (size_t i = p->rises.count - (p->tokens.count - fork->token_count); i < p->rises.count;
+         i++) {
+        bool last = p->ended && i + 1 == p->rises.count;
+        expected += p->rises.items[i] * (1 - (last ? fmax(escapes, ESCAPES_OMISSION) : escapes));
+        escapes *= ESCAPES_NEXT;
+    }
+    return fmax(expected, 0);
+}
+
 /* The score that a fork's reply may be hoped to reach. */
 static double promise(const fork_point *fork)
 {
-    double rest = fork->option.verdict.complete ? 0 : fork->after - fork->from->log_probability;
-    return fork->before + worth(&fork->option) - fmin(rest, USUAL_REST);
+    double score = fork->before + worth(&fork->option);
+    if (fork->option.verdict.complete)
+        return score;
+    return score - fmin(fork->after - fork->from->log_probability, USUAL_REST) -
+           penalty_ahead(fork);
 }
 
 static fork_point *best_fork(const search *s)
@@ -288,7 +310,7 @@ static fork_point *best_fork(const search *s)
 /* While no reply has been of any use, the search may spend more. */
 static int overdraft(const search *s)
 {
-    return s->bar == -INFINITY && qr_runtime_rewinds(s->runtime) ? 2 * budget_of(s->prompt) : 0;
+    return s->bar == -INFINITY && qr_runtime_rewinds(s->runtime) ? budget_of(s->prompt) : 0;
 }
 
 static bool has_fallen_behind(const search *s, const path *p)
@@ -297,7 +319,7 @@ static bool has_fallen_behind(const search *s, const path *p)
     if (s->offered)
         return score < s->bar || s->budget_tokens < -overdraft(s) - budget_of(s->prompt) / 2;
     const fork_point *rival = best_fork(s);
-    return s->budget_tokens > 0 && rival && score < promise(rival) - USUAL_REST - SET_ASIDE_GAP;
+    return s->budget_tokens > 0 && rival && score < promise(rival) - SET_ASIDE_GAP;
 }
 
 static bool follow(search *s, path *p, qr_error *err)

@@ -33,7 +33,7 @@ typedef struct {
 } unasked_rule;
 
 static const unasked_rule unasked[] = {
-    {" avg ", false, " average averages avg mean typical ", NULL, 4},
+    {" avg ", false, " average averages averaged avg mean typical ", NULL, 4},
     {" sum ", false,
      " total totals sum combined overall altogether how_much how_many number amount "
      "revenue sales spent spend spending sold selling percent percentage share ratio ",
@@ -42,19 +42,22 @@ static const unasked_rule unasked[] = {
      NULL, 3.5},
     {" count ", false,
      COUNTED COMPARED " most least fewest common popular frequent frequency amount total top "
-                      "percent percentage share ratio rate busiest ",
+                      "percent percentage share ratio rate busiest one two three once twice times ",
      NULL, 2},
     {" max min ", false, RANKED " any all every range ", NULL, 3.5},
     {" max ", false, HIGH, LOW, 2.5},
     {" min ", false, LOW, HIGH, 2.5},
     {" desc ", false, HIGH " descending decreasing reverse reversed ",
      LOW " ascending alphabetical alphabetically increasing ", 3},
-    {" desc ", false, RANKED " descending decreasing reverse reversed high rank ", SORTED, 2},
+    {" desc ", false, RANKED " descending decreasing reverse reversed high large old rank ", SORTED,
+     1.5},
     {" limit ", false, RANKED " one three five ten 1 2 3 5 10 ", NULL, 3.5},
     {" order ", false, RANKED SORTED " order rank ranked by trend month ", NULL, 1.5},
     {" group ", false,
-     EACH RANKED COMPARED " by different distinct and monthly yearly daily common ", NULL, 2},
-    {" having ", false, COMPARED " all most no two three ", NULL, 2.5},
+     EACH RANKED COMPARED
+     " by one two once twice times different distinct and monthly yearly daily common ",
+     NULL, 2},
+    {" having ", false, COMPARED " all no one two three four five once twice times ", NULL, 4},
     {" not except <> ", false, NEGATED " other different but outside non only ", NULL, 3},
     {" null ", false, NEGATED " null missing empty unknown yet any ", NULL, 2},
     {" or union ", false, " or either and both ", NULL, 2.5},
@@ -65,10 +68,7 @@ static const unasked_rule unasked[] = {
      NULL, 1.5},
     {" > >= ", false, MORE " at_least between since older younger ", LESS " at_most ", 3},
     {" < <= ", false, LESS " at_most between until older younger ", MORE " at_least ", 3},
-    {" >= <= ", false, " at_least at_most equal or not no between ",
-     " than after before above below over under ", 2.5},
     {" group-subquery ", false, " average mean all every ", NULL, 5},
-    {" > ", false, MORE " than ", " at_least ", 1.5},
     {" star ", true, " information info details everything data columns all ", NULL, 1.5},
 };
 
@@ -81,7 +81,8 @@ typedef struct {
 
 static const needed_rule needed[] = {
     {" average avg mean ", " avg / ", NULL, 4},
-    {" how_many number_of count ", " count sum ", NULL, 3},
+    {" how_many count ", " count sum ", NULL, 3},
+    {" number_of ", " count sum avg max min ", NULL, 2.5},
     {" sum total ", " sum count + ", NULL, 2.5},
     {EXTREME, " max min limit rank row_number dense_rank ", NULL, 3.5},
     {" maximum max ", " max desc ", NULL, 2},
@@ -141,6 +142,50 @@ static void judge_unasked(qr_fit *fit, const qr_links *links, const qr_outline *
                        mention->text);
         return;
     }
+}
+
+bool qr_wording_has(qr_arena *arena, const qr_links *links, qr_wording wording)
+{
+    static const qr_word_list phrases[] = {
+        [QR_WORDING_RANKS] = RANKED,
+        [QR_WORDING_NEGATES] = NEGATED,
+        [QR_WORDING_WRITES] = " delete remove drop erase wipe clear truncate update change set "
+                              "rename insert add create alter modify increase raise mark ",
+        [QR_WORDING_FILTERS] = NEGATED COMPARED " who whose that where missing empty null any some "
+                                                "male female men women letter ",
+    };
+    qr_word_set after_opening = ~(qr_word_set)7;
+    return find_phrase(arena, links, phrases[wording],
+                       wording == QR_WORDING_WRITES ? after_opening : 0);
+}
+
+const char *qr_wording_compares(const qr_links *links, qr_word_set number)
+{
+    const qr_word *words = links->words.items;
+    size_t first = __builtin_ctzll(number), after = 64 - __builtin_clzll(number);
+    for (size_t i = after; i < after + 2 && i + 1 < links->words.count; i++) {
+        const char *then = i + 2 < links->words.count ? words[i + 2].text : "";
+        if (qr_word_number(then) >= 0 || qr_word_listed(" than the ", then))
+            break; /* "below 3 or above 5" */
+        if (qr_equal(words[i].text, "or") && qr_word_listed(MORE " older ", words[i + 1].text))
+            return ">=";
+        if (qr_equal(words[i].text, "or") && qr_word_listed(LESS " younger ", words[i + 1].text))
+            return "<=";
+    }
+    size_t at = first;
+    while (at && qr_word_listed(" the year of age ", words[at - 1].text))
+        at--;
+    const char *last = at ? words[at - 1].text : "", *earlier = at > 1 ? words[at - 2].text : "";
+    if (qr_equal(earlier, "at") && qr_word_listed(" least most ", last))
+        return qr_equal(last, "least") ? ">=" : "<=";
+    at -= qr_equal(last, "than");
+    for (size_t i = at > 4 ? at - 4 : 0; i < at; i++)
+        if (qr_word_listed(" no not t never or ", words[i].text) && i + 3 > at)
+            return NULL;
+    last = at ? words[at - 1].text : "";
+    return qr_word_listed(MORE " older ", last)     ? ">"
+           : qr_word_listed(LESS " younger ", last) ? "<"
+                                                    : NULL;
 }
 
 void qr_fit_cues(qr_fit *fit, const qr_links *links, const qr_outline *outline,

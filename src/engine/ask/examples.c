@@ -27,7 +27,10 @@ static int suitability(const qr_asking *asking, const qr_table *table, const qr_
         return qr_type_is_number(column->type) ? 1 + !strstr(name, "year") : 0;
     if (column->type != QR_TYPE_TEXT)
         return 0;
-    return use == LABEL ? 2 + 2 * label : !label;
+    const qr_profile *profile = qr_catalog_profile(asking->catalog, table, column);
+    return use == LABEL ? 2 + 2 * label
+           : label      ? 0
+                        : 1 + (profile->complete && profile->values.count < 6);
 }
 
 static const qr_column *pick(const qr_asking *asking, const qr_table *table, purpose use)

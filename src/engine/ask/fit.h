@@ -18,11 +18,27 @@ typedef struct {
     qr_arena *arena;
     QR_LIST(qr_misfit) misfits;
     double penalty; /* their sum */
+    double style;   /* the part of it that is not about meaning */
 } qr_fit;
 
 qr_fit qr_fit_judge(qr_arena *arena, const qr_asking *asking, const qr_outline *outline);
 void qr_fit_add(qr_fit *fit, double weight, const char *reason, const char *subject);
 
+/* Folded, and without the wildcards of a pattern. */
+const char *qr_literal_core(qr_arena *arena, const char *text);
+bool qr_is_said(const qr_links *links, const char *core, bool unfinished);
+
+typedef enum {
+    QR_WORDING_RANKS, /* "the top", "oldest" */
+    QR_WORDING_NEGATES,
+    QR_WORDING_WRITES,  /* "delete the..." */
+    QR_WORDING_FILTERS, /* a condition that needs no value: "without", "above average" */
+} qr_wording;
+
+/* cues.c. */
+bool qr_wording_has(qr_arena *arena, const qr_links *links, qr_wording wording);
+/* The comparison that the words around a number spell, such as ">=" for "at least 3"; or NULL. */
+const char *qr_wording_compares(const qr_links *links, qr_word_set number);
 /* cues.c: operations that the wording calls for, or does not. `explained` are the words that names
  * and values account for. */
 void qr_fit_cues(qr_fit *fit, const qr_links *links, const qr_outline *outline,

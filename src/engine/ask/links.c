@@ -78,7 +78,13 @@ static bool is_acronym(const linker *l, const char *part, size_t at)
     for (size_t i = 0; i < length; i++)
         if (at + i >= l->question.count || l->question.items[at + i].text[0] != part[i])
             return false;
-    return length >= 3 && !l->question.items[at].common;
+    return length >= 2 && !qr_equal(part, "id") && !l->question.items[at].common &&
+           !l->question.items[at + length - 1].common;
+}
+
+static const char *word_after(const linker *l, size_t at)
+{
+    return at + 1 < l->question.count ? l->question.items[at + 1].text : "";
 }
 
 static bool is_year(const char *word)
@@ -102,8 +108,10 @@ static evidence match_compound(const linker *l, const char *part, const char *ta
         for (size_t i = 0; i < l->question.count; i++) {
             const char *word = l->question.items[i].text;
             size_t shared = shared_length(part + at, word);
-            /* "fname": an initial, then the very next word. */
-            bool initial = shared && i + 1 < MAX_WORDS && best[at + 1].words >> (i + 1) & 1;
+            /* "fname": an initial, then the next word, or the one after "and last". */
+            bool initial =
+                shared && i + 1 < MAX_WORDS &&
+                best[at + 1].words >> (i + 1) & (qr_equal(word_after(l, i), "and") ? 7 : 1);
             for (size_t piece = shared; piece && l->meaningful >> i & 1; piece--) {
                 bool enough = piece >= 4 || (piece >= 2 && piece >= strlen(l->singular[i])) ||
                               (piece == 3 && at + piece < length) || (piece == 1 && initial);
@@ -131,6 +139,8 @@ static evidence match_part(const linker *l, const qr_word *part, const char *tab
         else if (!word->common &&
                  (abbreviates(part->text, word->text) ||
                   (!qr_word_asks(l->arena, word) && abbreviates(word->text, part->text))))
+            found.score = 0.75;
+        else if (!word->common && strlen(part->stem) >= 5 && qr_starts_with(word->text, part->stem))
             found.score = 0.75;
         else if (is_acronym(l, part->text, i))
             found = (evidence){0.9, (((qr_word_set)1 << QR_MIN(strlen(part->text), 8)) - 1) << i};
@@ -160,7 +170,9 @@ static evidence match_name(const linker *l, const char *name, const char *table_
         evidence found = match_part(l, part, table_name);
         bool repeats = parts.count > 1 && strlen(part->stem) > 2 && strstr(table_name, part->stem);
         bool minor = part->common || qr_word_listed(" id code details ref tbl no num ", part->text);
-        double weight = repeats ? 0.2 : minor && parts.count > 1 ? 0.4 : 1;
+        double weight = repeats || (parts.count > 1 && !part->text[1]) ? 0.2
+                        : minor && parts.count > 1                     ? 0.4
+                                                                       : 1;
         total += weight;
         matched += weight * found.score;
         words |= found.words;
@@ -180,8 +192,9 @@ static qr_link link_column(const linker *l, const qr_catalog *catalog, const qr_
 {
     const qr_table *table = owner->table;
     evidence found = match_name(l, column->name, qr_fold(l->arena, table->name));
-    qr_link link = {table,       column,      column->name,
-                    found.score, found.words, qr_is_key(table, column)};
+    qr_link link = {table,          column,      column->name,
+                    found.score,    found.words, qr_is_key(table, column),
+                    owner->strength};
     /* "Which singers" asks for their names. */
     if (is_label(l->arena, table, column))
         link.strength = fmax(link.strength, 0.55 * owner->strength);
@@ -202,7 +215,7 @@ static qr_link link_column(const linker *l, const qr_catalog *catalog, const qr_
 static qr_word_set find_outputs(const char *question, qr_words words)
 {
     qr_word_set outputs = 0;
-    bool inside = true;
+    bool inside = true, sorts = false;
     size_t named = 0;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i].text, *before = i ? words.items[i - 1].text : "";
@@ -223,6 +236,8 @@ static qr_word_set find_outputs(const char *question, qr_words words)
             inside = false;
         }
         named += !words.items[i].common;
+        sorts |= qr_word_listed(" sort sorted order ordered rank ranked ", word);
+        inside &= !(sorts && qr_equal(word, "by"));
         outputs |= (qr_word_set)inside << i;
     }
     return outputs;
@@ -238,6 +253,20 @@ qr_word_set qr_words_within(const qr_links *links, qr_span span)
     return words;
 }
 
+/* "Budget" is half of budget_million, but if no other name has it, it means that one. */
+static void promote_sole_claimant(qr_arena *arena, const qr_links *links, qr_link *link)
+{
+    qr_word_set own = link->column && link->strength >= 0.3 ? link->words : 0;
+    QR_EACH (other, links->all)
+        if (other != link && (other->strength >= link->strength || !other->column))
+            own &= ~other->words;
+    const char *name = qr_fold(arena, link->name);
+    for (size_t i = 0; i < links->words.count; i++)
+        if (own >> i & 1 && !qr_word_asks(arena, &links->words.items[i]) &&
+            strstr(name, links->words.items[i].stem))
+            link->strength = fmax(link->strength, 0.75);
+}
+
 static void add_matches(qr_links *links, qr_matches matches)
 {
     QR_EACH (match, matches) {
@@ -245,6 +274,7 @@ static void add_matches(qr_links *links, qr_matches matches)
         QR_EACH (link, links->all) {
             if (link->column == match->column) {
                 link->strength = fmax(link->strength, 0.5 * match->score);
+                link->valued |= match->score >= QR_LINKED;
                 link->words |= words;
             }
         }
@@ -274,11 +304,18 @@ const qr_links *qr_links_find(qr_arena *arena, const qr_catalog *catalog, qr_tab
         QR_EACH (column, (*table)->columns)
             QR_PUSH(arena, links->all, link_column(&l, catalog, &owner, column));
     }
+    QR_EACH (link, links->all)
+        promote_sole_claimant(arena, links, link);
     qr_word_set asked = qr_words_within(links, (qr_span){0, strlen(question)});
     QR_EACH (link, links->all)
         if (link->strength >= 0.74)
             links->naming |= link->words & l.meaningful & asked;
     add_matches(links, matches);
+    QR_EACH (link, links->all)
+        if (link->column && !link->key && (link->strength >= QR_LINKED || link->valued))
+            QR_EACH (table, tables)
+                links->namesakes |= *table != link->table && qr_table_column(*table, link->name) &&
+                                    qr_link_strength(links, *table, NULL) > 0.3;
     return links;
 }
 

@@ -16,12 +16,15 @@ typedef struct {
     double strength;   /* 0 to 1 */
     qr_word_set words; /* that it accounts for */
     bool key;
+    double table_strength;
+    bool valued; /* it holds a value that the question mentions */
 } qr_link;
 
 typedef struct {
     qr_words words;
     const char *said;    /* the question and its hint, folded */
     bool english;        /* only then do the words say anything about what is absent */
+    bool namesakes;      /* some column that is mentioned has a name that another table uses too */
     bool hinted;         /* a hint may call for anything */
     qr_word_set naming;  /* words that clearly name a table or a column */
     qr_word_set outputs; /* words in the parts that say what to show */

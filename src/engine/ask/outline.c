@@ -72,8 +72,9 @@ static void mention(reader *r, qr_mention_kind kind, const char *text, const qr_
 {
     QR_PUSH(r->arena, r->outline.mentions,
             {kind, text, link, r->at->clause, r->at->clause == QR_IN_SELECT && !r->at->nested,
-             r->at->call, unfinished});
+             .in_call = r->at->call, .unfinished = unfinished});
     r->outline.meaning = mix(r->outline.meaning, text, kind != QR_MENTION_STRING);
+    r->outline.length += !qr_word_listed(" ( ) , ", text);
 }
 
 static void end_item(reader *r)
@@ -130,7 +131,7 @@ static void read_keyword(reader *r, const char *word, bool unfinished)
     word = qr_lower(r->arena, word);
     if (qr_equal(word, "select") && r->at->clause == QR_IN_HAVING && r->at > r->levels)
         mention(r, QR_MENTION_KEYWORD, "group-subquery", NULL, false);
-    if (qr_equal(word, "on") && has_evident_key(r)) {
+    if (qr_word_listed(" on using ", word) && has_evident_key(r)) {
         r->outline.conditions++;
         r->at->clause = QR_IN_JOIN;
         r->after_value = false;
@@ -150,7 +151,8 @@ static void read_keyword(reader *r, const char *word, bool unfinished)
             r->at->item_count = qr_equal(word, "join") ? r->at->item_count : 0;
         }
     }
-    r->after_value = qr_word_listed(" end null as ", word);
+    r->after_value = qr_word_listed(" end null as desc asc ", word);
+    r->outline.flourishes += qr_equal(word, "as") && !r->at->call;
     if (!qr_word_listed(" as asc inner outer by ", word))
         mention(r, QR_MENTION_KEYWORD, word, NULL, unfinished);
 }
@@ -160,6 +162,11 @@ static bool can_mean(const char *name, const char *text, bool unfinished)
     return unfinished ? strncasecmp(name, text, strlen(text)) == 0 : qr_equal_caseless(name, text);
 }
 
+static double standing(const qr_link *link)
+{
+    return link->strength + 0.01 * link->table_strength;
+}
+
 /* The strongest table, or column of `table` (NULL: any), that the text can mean. */
 static const qr_link *find_link(const reader *r, const char *text, bool unfinished, bool column,
                                 const qr_table *table)
@@ -167,7 +174,7 @@ static const qr_link *find_link(const reader *r, const char *text, bool unfinish
     const qr_link *best = NULL;
     QR_EACH (link, r->links->all)
         if (!link->column == !column && (!table || link->table == table) &&
-            can_mean(link->name, text, unfinished) && (!best || link->strength > best->strength))
+            can_mean(link->name, text, unfinished) && (!best || standing(link) > standing(best)))
             best = link;
     return best;
 }
@@ -208,21 +215,34 @@ static void read_source(reader *r, const char *text, bool unfinished)
         mention(r, QR_MENTION_UNKNOWN, text, NULL, unfinished);
 }
 
+/* The table that a qualifier stands for, if the text has said so yet. */
+static const qr_link *find_owner(const reader *r, const char *qualifier)
+{
+    const qr_link *owner = find_link(r, qualifier, false, false, NULL);
+    for (size_t i = 2; !owner && i < r->tokens.count; i++)
+        if (token_is(r, i, qualifier) && !token_is(r, i + 1, "."))
+            owner = find_link(r, r->tokens.items[i - 1 - token_is(r, i - 1, "as")].text, false,
+                              false, NULL);
+    return owner;
+}
+
 static void read_column(reader *r, size_t i, const char *text, bool unfinished)
 {
     bool qualified = i >= 2 && token_is(r, i - 1, ".");
-    const qr_link *owner =
-        qualified ? find_link(r, r->tokens.items[i - 2].text, false, false, NULL) : NULL;
+    const qr_link *owner = qualified ? find_owner(r, r->tokens.items[i - 2].text) : NULL;
     const qr_link *column = owner ? find_link(r, text, unfinished, true, owner->table) : NULL;
+    bool owned = column;
     column = column ? column : find_link(r, text, unfinished, true, NULL);
     bool exact = find_link(r, text, false, true, NULL);
     if (is_alias(r, text, unfinished) || (unfinished && !qualified && may_grow(r, text) &&
-                                          (!exact || find_link(r, text, true, false, NULL))))
+                                          (!exact || find_link(r, text, true, false, NULL)))) {
+        r->outline.qualifiers += unfinished && !column && !is_alias(r, text, true) &&
+                                 (islower((unsigned char)*text) || *text == 'T');
         mention(r, QR_MENTION_KEYWORD, qr_format(r->arena, "%s?", text), NULL, unfinished);
-    else if (column)
-        mention(r, QR_MENTION_COLUMN, text, column, unfinished);
-    else
-        mention(r, QR_MENTION_UNKNOWN, text, NULL, unfinished);
+    } else {
+        mention(r, column ? QR_MENTION_COLUMN : QR_MENTION_UNKNOWN, text, column, unfinished);
+        r->outline.mentions.items[r->outline.mentions.count - 1].qualified = owned;
+    }
 }
 
 static bool is_keyword(const reader *r, size_t i, bool unfinished)
@@ -241,20 +261,59 @@ static bool is_keyword(const reader *r, size_t i, bool unfinished)
            (!name || (capitals && (unfinished || r->after_value)));
 }
 
+/* Keywords take several tokens (" H", "AV", "ING"), and the choice is made at the first. Gives the
+ * one that an unfinished word in capitals will almost surely become, or NULL. */
+static const char *foresee_keyword(const reader *r, size_t i)
+{
+    static const char *const after_values[] = {
+        "FROM",      "WHERE", "GROUP BY", "ORDER BY", "HAVING", "LIMIT",     "JOIN",  "INNER JOIN",
+        "LEFT JOIN", "DESC",  "BETWEEN",  "UNION",    "EXCEPT", "INTERSECT", "USING", NULL};
+    static const char *const before_values[] = {"COUNT",  "DISTINCT", "AVG",    "SUM",
+                                                "SELECT", "NULL",     "EXISTS", NULL};
+    const char *text = r->tokens.items[i].text;
+    bool in_condition = r->at->clause == QR_IN_FILTER || r->at->clause == QR_IN_HAVING ||
+                        r->at->clause == QR_IN_JOIN;
+    if (token_is(r, i - 1, "as") || token_is(r, i - 1, ".") ||
+        (in_condition && qr_word_listed(" o or i in l ", text)))
+        return NULL;
+    for (const char *const *keyword = r->after_value ? after_values : before_values; *keyword;
+         keyword++)
+        if (qr_starts_with(*keyword, text) && (r->after_value || r->at->clause != QR_IN_FROM))
+            return *keyword;
+    return NULL;
+}
+
 static void read_name(reader *r, size_t i)
 {
     const qr_token *token = &r->tokens.items[i];
     bool unfinished = is_unfinished(r, token);
+    const char *foreseen = unfinished ? foresee_keyword(r, i) : NULL;
+    if (foreseen) {
+        r->outline.foreseen = foreseen + strlen(token->text);
+        read_keyword(r,
+                     qr_equal(foreseen, "INNER JOIN")
+                         ? "join"
+                         : qr_copy_bytes(r->arena, foreseen, strcspn(foreseen, " ")),
+                     true);
+        return;
+    }
+    if (unfinished && r->at->clause != QR_IN_FROM && qr_equal(token->text, "OR")) { /* or ORDER */
+        mention(r, QR_MENTION_KEYWORD, "or?", NULL, true);
+        return;
+    }
     bool defines_cte = token_is(r, i - 1, "with") || token_is(r, i - 1, "recursive") ||
                        (token_is(r, i + 1, "as") && token_is(r, i + 2, "(")) ||
                        (token_is(r, 0, "with") && r->at == r->levels && token_is(r, i - 1, ",") &&
                         token_is(r, i - 2, ")") && unfinished);
     if (token_is(r, i + 1, ".")) {
+        r->outline.qualifiers += r->at->clause != QR_IN_FROM;
         r->after_value = false;
     } else if (is_keyword(r, i, unfinished) && !(defines_cte && token_is(r, i + 1, "("))) {
         read_keyword(r, token->text, unfinished);
     } else if (r->after_value || defines_cte) {
         QR_PUSH(r->arena, r->aliases, token->text);
+        r->outline.flourishes += !token_is(r, i - 1, "as") +
+                                 (r->tokens.items[i].span.end - r->tokens.items[i].span.start) / 16;
         r->after_value = false;
     } else {
         if (r->at->clause == QR_IN_FROM)
@@ -318,7 +377,10 @@ static void read_token(reader *r, size_t i)
         if (*token->text == '\'')
             mention(r, QR_MENTION_STRING, token->text + 1, NULL, true);
         else
-            mention(r, QR_MENTION_KEYWORD, token->text, NULL, true);
+            mention(r,
+                    *token->text == '/' || strlen(token->text) > 64 ? QR_MENTION_UNKNOWN
+                                                                    : QR_MENTION_KEYWORD,
+                    token->text, NULL, true);
         r->outline.unbalanced |= r->ended;
         break;
     case QR_TOKEN_INVALID:
@@ -349,7 +411,12 @@ qr_outline qr_outline_read(qr_arena *arena, const qr_dialect *dialect, const qr_
 
     const char *first = r->tokens.count ? r->tokens.items[0].text : "";
     if (qr_word_writes(first)) /* the guard will refuse it, so the rest does not matter */
-        return (qr_outline){.meaning = mix(0, first, true), .complete = true};
+        return (qr_outline){.meaning = mix(0, first, true), .complete = true, .writes = true};
+    for (const char *line = sql; (line = strchr(line, '\n')); line++)
+        r->outline.flourishes++;
+    size_t last_end = r->tokens.count ? r->tokens.items[r->tokens.count - 1].span.end : 0;
+    if (strlen(sql + last_end) > 2 || sql[last_end + strspn(sql + last_end, " \n")])
+        mention(r, QR_MENTION_UNKNOWN, "a comment", NULL, false);
     if (r->tokens.count && !can_mean("select", first, true) && !can_mean("with", first, true))
         mention(r, QR_MENTION_UNKNOWN, first, NULL, false);
     size_t i = 0;

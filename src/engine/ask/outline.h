@@ -29,6 +29,7 @@ typedef struct {
     const qr_link *link; /* of a table or column: the likeliest that the name can mean */
     qr_clause clause;
     bool output;     /* part of the result's own select list */
+    bool qualified;  /* by a table that has it */
     bool in_call;    /* an argument of a function */
     bool unfinished; /* more of it may follow */
 } qr_mention;
@@ -38,7 +39,12 @@ typedef struct {
     int repeats;      /* items and conditions that stand twice in one list */
     uint64_t meaning; /* a hash that ignores case, spaces, aliases and qualifiers */
     int conditions;   /* ON, after a table that the program could have joined */
+    int qualifiers;
+    int flourishes;       /* aliases and line breaks */
+    const char *foreseen; /* the rest of a keyword that has been begun, or NULL */
+    bool writes;
     int subqueries;
+    int length; /* in names, values and keywords, without punctuation */
     int nested_aggregates;
     bool complete;
     bool unbalanced;

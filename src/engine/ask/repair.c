@@ -51,7 +51,8 @@ static bool improve_bound(qr_repair *repair)
     if (repair->asking->steered) {
         qr_nodes selects = qr_nodes_of(repair->arena, repair->tree, QR_NODE_SELECT, QR_ALL_QUERIES);
         QR_EACH (select, selects)
-            if (qr_repair_joins(repair, *select, true))
+            if (qr_repair_joins(repair, *select, true) ||
+                qr_repair_membership(repair, *select, NULL))
                 return true;
         qr_nodes queries = qr_nodes_of(repair->arena, repair->tree, QR_NODE_QUERY, QR_ALL_QUERIES);
         QR_EACH (query, queries)

@@ -40,6 +40,8 @@ bool qr_repair_name(qr_repair *repair, const qr_binding *binding, qr_code code);
 /* repair_joins.c. */
 bool qr_repair_joins(qr_repair *repair, qr_node *select, bool conditions_bound);
 bool qr_repair_drop_unused(qr_repair *repair, qr_node *query);
+/* Mends `x IN (SELECT y ...)` where x is missing, or x and y stand for different things. */
+bool qr_repair_membership(qr_repair *repair, qr_node *select, const qr_node *unknown);
 /* Joins from the SELECT's tables to `table` along keys. NULL when there is no short way. */
 qr_node *qr_join_table(qr_repair *repair, qr_node *select, const qr_table *table);
 /* How many joins that would take; -1 when there is no short way. */

@@ -245,6 +245,62 @@ bool qr_repair_joins(qr_repair *repair, qr_node *select, bool conditions_bound)
     return true;
 }
 
+static bool has_item(qr_nodes items, const qr_node *item)
+{
+    QR_EACH (each, items)
+        if (*each == item)
+            return true;
+    return false;
+}
+
+/* The subquery's only result column, when it is a plain one. */
+static qr_node *listed_column(const qr_node *in, qr_node **select)
+{
+    const qr_node *query = QR_CHILD(in, 1);
+    if (query->kind != QR_NODE_QUERY || QR_CHILD(query, QR_QUERY_BODY)->kind != QR_NODE_SELECT)
+        return NULL;
+    *select = QR_CHILD(query, QR_QUERY_BODY);
+    qr_nodes items = qr_node_children(QR_CHILD(*select, QR_SELECT_ITEMS));
+    qr_node *column = items.count == 1 ? QR_CHILD(items.items[0], 0) : NULL;
+    return column && column->kind == QR_NODE_COLUMN && QR_CHILD(*select, QR_SELECT_FROM) ? column
+                                                                                         : NULL;
+}
+
+/* film WHERE actor_id NOT IN (SELECT id FROM actor ...)
+ * => film WHERE film.id NOT IN (SELECT film.id FROM actor JOIN role ON ... JOIN film ON ...) */
+bool qr_repair_membership(qr_repair *repair, qr_node *select, const qr_node *unknown)
+{
+    qr_arena *arena = repair->arena;
+    qr_nodes tests =
+        qr_nodes_of(arena, QR_CHILD(select, QR_SELECT_WHERE), QR_NODE_IN, QR_THIS_QUERY);
+    qr_nodes outer = qr_from_items(arena, QR_CHILD(select, QR_SELECT_FROM));
+    QR_EACH (in, tests) {
+        qr_node *inner, *left = QR_CHILD(*in, 0), *right = listed_column(*in, &inner);
+        if (!right || left->kind != QR_NODE_COLUMN || !outer.count)
+            continue;
+        const qr_table *table = outer.items[0]->table;
+        if (left == unknown && table && table->primary_key.count == 1) {
+            *left = *qr_node_column(arena, qr_node_source_name(outer.items[0]),
+                                    table->primary_key.items[0]);
+            qr_repair_note(repair, 0.5, "tested the key of %s", table->name);
+            return true;
+        }
+        qr_nodes items = qr_from_items(arena, QR_CHILD(inner, QR_SELECT_FROM));
+        if (unknown || !left->column || !right->column || QR_CHILD(inner, QR_SELECT_GROUP) ||
+            (has_item(items, right->source) &&
+             !is_misjoined(repair->asking->schema,
+                           QR_NODE(arena, QR_NODE_COMPARE, "=", left, right))) ||
+            qr_join_distance(repair, inner, left->table) < 0)
+            continue;
+        const qr_node *item = qr_join_table(repair, inner, left->table);
+        *right = *qr_node_column(arena, qr_node_source_name(item), left->column->name);
+        qr_repair_note(repair, 0.5, "listed %s.%s in the subquery", left->table->name,
+                       left->column->name);
+        return true;
+    }
+    return false;
+}
+
 static size_t count_uses(qr_arena *arena, qr_node *within, const qr_node *item)
 {
     size_t uses = 0;

@@ -162,5 +162,5 @@ bool qr_repair_name(qr_repair *repair, const qr_binding *binding, qr_code code)
         return qr_repair_joins(repair, select, false);
     return (names_absent_table(repair, select, node) && join_holder(repair, select, node)) ||
            requalify(repair, select, node) || rename_column(repair, select, node) ||
-           join_holder(repair, select, node);
+           qr_repair_membership(repair, select, node) || join_holder(repair, select, node);
 }

@@ -1,6 +1,7 @@
 /* steer.c: penalties for misfits, drafts of what the catalog knows, and when to stop searching. */
 #include "engine/ask/steer.h"
 
+#include "engine/ask/revise.h"
 #include "engine/ask/schema_text.h"
 
 #include <ctype.h>
@@ -18,7 +19,7 @@ typedef struct {
 
 static const effort efforts[] = {
     {"low", 0, 0},
-    {"normal", 40, 0.5},
+    {"normal", 24, 0.5},
     {"high", 160, -3},
 };
 
@@ -62,19 +63,17 @@ static void narrow(qr_arena *arena, const char *name, const char *typed, char **
 
 static qr_draft draft(void *context, const char *text)
 {
-    static const qr_pair habits[] = {{" GROUP", " BY"},
-                                     {" ORDER", " BY"},
-                                     {" COUNT", "(*)"},
-                                     {" HAVING", " COUNT(*)"},
-                                     {" IN", " (SELECT"}};
     const steering *s = context;
     if (!*text)
         return (qr_draft){"SELECT"};
-    for (size_t i = 0; i < QR_COUNT(habits); i++)
-        if (qr_ends_with(text, habits[i].name))
-            return (qr_draft){habits[i].value};
-
     qr_outline outline = read_afresh(s, text, false);
+    if (outline.foreseen && *outline.foreseen) {
+        const char *keyword = outline.mentions.items[outline.mentions.count - 1].text;
+        const char *habit = qr_equal(keyword, "count")             ? "(*"
+                            : qr_word_listed(" avg sum ", keyword) ? "("
+                                                                   : "";
+        return (qr_draft){qr_format(s->scratch, "%s%s", outline.foreseen, habit)};
+    }
     const qr_mention *last =
         outline.mentions.count ? &outline.mentions.items[outline.mentions.count - 1] : NULL;
     char *rest = NULL;
@@ -95,6 +94,10 @@ static bool offer(void *context, qr_offer reply, double *bar, qr_error *err)
 {
     const steering *s = context;
     if (!qr_candidates_try(s->candidates, reply.text, reply.log_probability, err))
+        return false;
+    qr_offer revised = qr_revise(s->asking, reply);
+    if (revised.text &&
+        !qr_candidates_try(s->candidates, revised.text, revised.log_probability, err))
         return false;
     const qr_candidate *best = qr_candidates_best(s->candidates);
     *bar = !best                                ? -INFINITY
