@@ -92,6 +92,7 @@ static const char *schema_digest(qr_arena *arena, const qr_schema *schema)
 {
     qr_buffer out = {qr_arena_child(arena)};
     put_parts(&out, schema->search_path);
+    put_parts(&out, schema->functions);
     QR_EACH (table, schema->tables)
         put_table(&out, table);
     const char *digest = qr_digest(arena, out.bytes, out.length);

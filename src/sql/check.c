@@ -15,7 +15,8 @@ typedef struct {
     const qr_dialect *dialect;
     qr_strings extra_functions;
     const qr_node *table_call; /* the CALL of the latest TABLE_FUNCTION */
-    qr_map types;              /* already allowed */
+    qr_map user_functions;
+    qr_map types; /* already allowed */
     qr_node *culprit;
     qr_error *err;
 } checker;
@@ -96,13 +97,40 @@ static bool is_extra(const checker *c, const char *name)
     return false;
 }
 
-static bool check_call(checker *c, const qr_node *call)
+/* The lists vouch for the engine's functions, not for a user's function of the same name.
+ *
+ *   age(id)  =>  pg_catalog.age(id)
+ */
+static bool avoid_overloads(checker *c, qr_node *call)
+{
+    qr_nodes arguments = qr_node_children(QR_CHILD(call, QR_CALL_ARGUMENTS));
+    bool is_overloaded = qr_map_get(&c->user_functions, call->text);
+    /* To the engine these are syntax, which takes no schema; only DuckDB's macros can replace it.
+     */
+    bool is_syntax =
+        (call->flags & QR_FLAG_BARE) ||
+        qr_word_listed(" coalesce greatest grouping least nullif trim ", call->text) ||
+        (arguments.count && arguments.items[arguments.count - 1]->kind == QR_NODE_KEYED);
+    if (!is_overloaded || (is_syntax && !qr_dialect_has(c->dialect, QR_HAS_FRIENDLY_SQL)))
+        return true;
+    if (is_syntax || !c->dialect->builtin_schema) {
+        qr_fail_at(c->err, QR_ERR_FUNCTION, call->span,
+                   "function %s cannot be told from one that this database defines", call->text);
+        return qr_hint(c->err,
+                       "Use another function. An administrator can allow it in the settings.");
+    }
+    call->flags |= QR_FLAG_SPELLED;
+    return true;
+}
+
+static bool check_call(checker *c, qr_node *call)
 {
     bool in_from = call == c->table_call;
-    if ((in_from ? qr_dialect_table_function(c->dialect, call->text) != NULL
-                 : qr_dialect_function(c->dialect, call->text) != QR_FUNCTION_REFUSED) ||
-        is_extra(c, call->text))
+    if (is_extra(c, call->text))
         return true;
+    if (in_from ? qr_dialect_table_function(c->dialect, call->text) != NULL
+                : qr_dialect_function(c->dialect, call->text) != QR_FUNCTION_REFUSED)
+        return avoid_overloads(c, call);
     if (qr_equal_caseless(call->text, "top"))
         return refuse_construct(c, call, "TOP", "Put LIMIT n at the end of the query.");
     qr_fail_at(c->err, QR_ERR_FUNCTION, call->span,
@@ -141,10 +169,13 @@ static bool is_listed_type(const checker *c, const char *type)
         /* The n of ROW(n INTEGER). */
         bool is_field = i && i + 1 < tokens.count && token[1].kind == QR_TOKEN_WORD &&
                         token[-1].kind == QR_TOKEN_SYMBOL && strchr("(,", *token[-1].text);
-        bool fits = token->kind == QR_TOKEN_WORD
-                        ? qr_word_listed(c->dialect->types, token->text)
-                        : token->kind == QR_TOKEN_NUMBER ||
-                              (token->kind == QR_TOKEN_SYMBOL && *token->text != '.');
+        /* DuckDB writes "json" in the definitions of views. */
+        bool is_word =
+            token->kind == QR_TOKEN_WORD || (token->kind == QR_TOKEN_QUOTED_NAME &&
+                                             qr_dialect_has(c->dialect, QR_HAS_FRIENDLY_SQL));
+        bool fits = is_word ? qr_word_listed(c->dialect->types, token->text)
+                            : token->kind == QR_TOKEN_NUMBER ||
+                                  (token->kind == QR_TOKEN_SYMBOL && *token->text != '.');
         if (!fits && !is_field)
             return false;
     }
@@ -196,7 +227,7 @@ static bool check_join(checker *c, const qr_node *join)
     return qr_hint(c->err, "Put ON and a condition straight after the joined table.");
 }
 
-static bool check_node(checker *c, const qr_node *node)
+static bool check_node(checker *c, qr_node *node)
 {
     if (!check_needs(c, node))
         return false;
@@ -246,7 +277,11 @@ static qr_walk_step visit(qr_node *node, void *context)
 bool qr_check(qr_arena *arena, const qr_schema *schema, qr_strings extra_functions, qr_node *tree,
               qr_node **culprit, qr_error *err)
 {
-    checker c = {arena, schema, schema->dialect, extra_functions, .err = err};
+    checker c = {
+        arena,     schema, schema->dialect, extra_functions, .user_functions.caseless = true,
+        .err = err};
+    QR_EACH (name, schema->functions)
+        *qr_map_at(arena, &c.user_functions, *name) = &c;
     bool ok = qr_node_walk(tree, visit, &c);
     *culprit = c.culprit;
     return ok;

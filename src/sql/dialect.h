@@ -18,24 +18,25 @@ typedef enum {
     QR_HAS_BIT_STRINGS, /* B'01' */
 
     /* Names. */
-    QR_HAS_FOLDED_NAMES,      /* unquoted names are lower-cased, and then case matters */
-    QR_HAS_CASED_ALIASES,     /* case tells FROM items apart */
-    QR_HAS_DEEP_QUALIFIERS,   /* t.x looks past an inner t that has no x */
-    QR_HAS_ALIASES_IN_WHERE,  /* select-list aliases, where no column has the name */
-    QR_HAS_ALIASES_IN_GROUPS, /* the same anywhere in GROUP BY and HAVING */
-    QR_HAS_ALIASES_IN_SORTS,  /* the same inside ORDER BY's expressions */
-    QR_HAS_ALIASES_IN_ITEMS,  /* the same in later items of the select list */
-    QR_HAS_OPEN_WITH,         /* each CTE of a WITH sees them all, RECURSIVE or not */
-    QR_HAS_FORWARD_WITH,      /* they do under RECURSIVE */
-    QR_HAS_RECURSIVE_ARMS,    /* a CTE sees itself in every arm but the first, not only the last */
-    QR_HAS_USING_FIRST,       /* a star puts the columns of USING first */
-    QR_HAS_FLAT_JOINS,        /* a comma binds as JOIN does, and ON sees the whole FROM */
-    QR_HAS_IMPLICIT_LATERAL,  /* a subquery in FROM sees the items before it */
-    QR_HAS_REPEATED_ALIASES,  /* FROM items may share a name, and so may a subquery's columns */
-    QR_HAS_WHOLE_ROWS,        /* a FROM item's name is a value */
-    QR_HAS_FIELDS,            /* `value.field` is never a function call */
-    QR_HAS_TEXT_LABELS,       /* an unnamed result column is called by its text */
-    QR_HAS_CALL_LABELS,       /* or by its function */
+    QR_HAS_FOLDED_NAMES,       /* unquoted names are lower-cased, and then case matters */
+    QR_HAS_CASED_ALIASES,      /* case tells FROM items apart */
+    QR_HAS_DEEP_QUALIFIERS,    /* t.x looks past an inner t that has no x */
+    QR_HAS_ALIASES_IN_WHERE,   /* select-list aliases, where no column has the name */
+    QR_HAS_ALIASES_IN_GROUPS,  /* the same anywhere in GROUP BY and HAVING */
+    QR_HAS_ALIASES_IN_SORTS,   /* the same inside ORDER BY's expressions */
+    QR_HAS_ALIASES_IN_ITEMS,   /* the same in later items of the select list */
+    QR_HAS_ALIASES_IN_WINDOWS, /* the same in their windows */
+    QR_HAS_OPEN_WITH,          /* each CTE of a WITH sees them all, RECURSIVE or not */
+    QR_HAS_FORWARD_WITH,       /* they do under RECURSIVE */
+    QR_HAS_RECURSIVE_ARMS,     /* a CTE sees itself in every arm but the first, not only the last */
+    QR_HAS_USING_FIRST,        /* a star puts the columns of USING first */
+    QR_HAS_FLAT_JOINS,         /* a comma binds as JOIN does, and ON sees the whole FROM */
+    QR_HAS_IMPLICIT_LATERAL,   /* a subquery in FROM sees the items before it */
+    QR_HAS_REPEATED_ALIASES,   /* FROM items may share a name, and so may a subquery's columns */
+    QR_HAS_WHOLE_ROWS,         /* a FROM item's name is a value */
+    QR_HAS_FIELDS,             /* `value.field` is never a function call */
+    QR_HAS_TEXT_LABELS,        /* an unnamed result column is called by its text */
+    QR_HAS_CALL_LABELS,        /* or by its function */
 
     /* Grammar. */
     QR_HAS_FLAT_SETS,       /* INTERSECT binds as UNION does; arms take no parentheses */
@@ -111,13 +112,14 @@ typedef struct qr_dialect {
     const char *name;  /* as people and models know it: "SQLite", "PostgreSQL", ... */
     uint64_t features; /* a bit for each qr_feature */
     char name_quote;
-    size_t max_name_bytes;     /* past which the engine cuts a name short; 0 when it does not */
-    size_t max_label_bytes;    /* the same for a result column's name */
-    const char *no_limit;      /* the LIMIT to write where OFFSET needs one */
-    const char *barrier_limit; /* the LIMIT that stops the optimiser, where OFFSET 0 does not */
-    const char *system_prefix; /* of tables that the engine finds before the user's, or NULL */
-    const char *values_prefix; /* the columns of VALUES are this and a number, */
-    int values_base;           /* counted from here */
+    size_t max_name_bytes;      /* past which the engine cuts a name short; 0 when it does not */
+    size_t max_label_bytes;     /* the same for a result column's name */
+    const char *no_limit;       /* the LIMIT to write where OFFSET needs one */
+    const char *barrier_limit;  /* the LIMIT that stops the optimiser, where OFFSET 0 does not */
+    const char *system_prefix;  /* of tables that the engine finds before the user's, or NULL */
+    const char *builtin_schema; /* of the engine's functions, where users can overload them */
+    const char *values_prefix;  /* the columns of VALUES are this and a number, */
+    int values_base;            /* counted from here */
     qr_word_list operators[QR_LEVEL_ATOM]; /* the binary ones, from XOR and OTHER to ZONE */
     qr_word_list loose_operators; /* whose level cannot be relied on: always in parentheses */
     qr_word_list matchers;        /* LIKE and its kin, with _ for a space */

@@ -164,7 +164,7 @@ enum {
     QR_FLAG_BARE = 1 << 24,         /* without parentheses: CURRENT_DATE, column.field */
     QR_FLAG_WITHIN_GROUP = 1 << 25, /* where a CALL's ORDER BY is written */
     QR_FLAG_IGNORE_NULLS = 1 << 26, /* CALL */
-    QR_FLAG_SPELLED = 1 << 27,      /* the keyword ROW or ARRAY is written */
+    QR_FLAG_SPELLED = 1 << 27,      /* ROW, ARRAY, or a CALL's built-in schema is written */
     QR_FLAG_OF_QUERY = 1 << 28,     /* ARRAY(SELECT ...) */
     QR_FLAG_SEMI = 1 << 29,         /* JOIN; with NEGATED, an anti-join */
     QR_FLAG_ASOF = 1 << 30,         /* JOIN */

@@ -120,6 +120,13 @@ static void bare_names_mean_what_the_server_means(void **state)
     assert_string_equal(qr_join(&f->arena, fixture_describe(f).search_path, " "), "My.Schema");
 }
 
+static void lists_the_functions_that_a_bare_name_reaches(void **state)
+{
+    fixture *f = opened(state, "CREATE FUNCTION age(int) RETURNS int RETURN 1; CREATE SCHEMA s;"
+                               "CREATE FUNCTION s.far() RETURNS int RETURN 1");
+    assert_string_equal(qr_join(&f->arena, fixture_describe(f).functions, " "), "age");
+}
+
 static void shares_a_pooled_session_without_mixing(void **state)
 {
     fixture *f = *state;
@@ -179,6 +186,7 @@ int main(void)
         FIXTURE_TEST(describes_partitions_enums_and_comments),
         FIXTURE_TEST(describes_around_a_locked_table),
         FIXTURE_TEST(bare_names_mean_what_the_server_means),
+        FIXTURE_TEST(lists_the_functions_that_a_bare_name_reaches),
         FIXTURE_TEST(shares_a_pooled_session_without_mixing),
         FIXTURE_TEST(functions_cannot_write_and_the_servers_timeout_stays),
         FIXTURE_TEST(reads_password_and_service_files),

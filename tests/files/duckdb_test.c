@@ -76,13 +76,14 @@ static void describes_keys_views_and_generated_columns(void **state)
            "CREATE TABLE \"a b\".p (x INT, y INT, PRIMARY KEY (y, x), z INT UNIQUE);"
            "CREATE TABLE \"a b\".q (a INT DEFAULT 3, b INT NOT NULL, mood ENUM('ok', 'won''t'),"
            "  FOREIGN KEY (b, a) REFERENCES \"a b\".p (y, x), twice AS (a * 2));"
-           "COMMENT ON COLUMN \"a b\".q.a IS 'first';"
+           "COMMENT ON COLUMN \"a b\".q.a IS 'first'; CREATE MACRO len(x) AS 1;"
            "CREATE VIEW \"v AS w\" (\"n) AS\") AS SELECT x AS n FROM \"a b\".p");
     qr_schema schema = fixture_describe(f);
     const qr_table *p = qr_schema_table(&schema, "a b", "p"),
                    *q = qr_schema_table(&schema, "a b", "q");
     assert_string_equal(schema.catalog, "shop");
     assert_int_equal(schema.tables.count, 3);
+    assert_string_equal(qr_join(&f->arena, schema.functions, ","), "len");
     assert_string_equal(qr_join(&f->arena, p->primary_key, ","), "y,x");
     assert_string_equal(qr_join(&f->arena, *p->unique_keys.items, ","), "z");
     assert_int_equal(p->foreign_keys.count, 0);

@@ -40,6 +40,8 @@ qr_view shop_view(qr_arena *arena, const qr_dialect *dialect)
     schema->dialect = dialect;
     schema->catalog = "shop";
     QR_PUSH(arena, schema->search_path, "main");
+    QR_PUSH(arena, schema->functions, "sign");
+    QR_PUSH(arena, schema->functions, "tax_rate");
     for (size_t i = 0; i < QR_COUNT(tables); i++) {
         qr_table table = {tables[i].schema, tables[i].name};
         for (char *rest = qr_copy(arena, tables[i].columns); rest;)

@@ -53,6 +53,9 @@ enum {
     PARENT_COLUMN
 };
 
+static const char macros_sql[] =
+    "SELECT DISTINCT function_name FROM duckdb_functions() WHERE NOT internal ORDER BY 1";
+
 /* ENUM('new', 'won''t fix') */
 static qr_strings labels_of(qr_arena *arena, const char *type)
 {
@@ -120,10 +123,13 @@ static void add_key_column(qr_arena *arena, qr_table *table, const qr_value *row
 
 bool qr_duckdb_describe(qr_duckdb *duck, const qr_call *call, qr_schema *schema, qr_error *err)
 {
-    qr_result columns, keys;
+    qr_result columns, keys, macros;
     if (!qr_duckdb_select(duck, call, columns_sql, &columns, err) ||
-        !qr_duckdb_select(duck, call, keys_sql, &keys, err))
+        !qr_duckdb_select(duck, call, keys_sql, &keys, err) ||
+        !qr_duckdb_select(duck, call, macros_sql, &macros, err))
         return false;
+    QR_EACH (row, macros.rows)
+        QR_PUSH(call->arena, schema->functions, (*row)->text);
     schema->catalog = columns.rows.count ? (*columns.rows.items)[CATALOG].text : NULL;
     QR_PUSH(call->arena, schema->search_path, "main");
     QR_EACH (row, columns.rows)

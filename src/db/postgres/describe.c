@@ -108,6 +108,13 @@ enum {
 static const char search_path_sql[] =
     "SELECT name FROM unnest(current_schemas(false)) AS name WHERE NOT starts_with(name, 'pg_')";
 
+/* Those of extensions are trusted as the server's own are. */
+static const char functions_sql[] =
+    "SELECT DISTINCT proname FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace"
+    " WHERE p.oid >= 16384 AND n.nspname = ANY (current_schemas(false)) AND p.oid NOT IN"
+    "  (SELECT objid FROM pg_depend WHERE deptype = 'e' AND classid = 'pg_proc'::regclass)"
+    " ORDER BY 1";
+
 static void read_type(qr_arena *arena, const qr_value *row, qr_column *column)
 {
     char category = *row[COLUMN_CATEGORY].text;
@@ -190,11 +197,12 @@ static bool is_shadowed(const qr_call *call, const qr_result *listed, const qr_m
 bool qr_postgres_describe(qr_call *call, qr_progress progress, qr_schema *schema, qr_error *err)
 {
     qr_listings listings = {.read_type = read_type};
-    qr_result path = {0};
+    qr_result path = {0}, functions = {0};
     const qr_postgres_statement statements[] = {
         /* Statistics on the catalogs are stale just after many tables were made. */
         {"SET LOCAL enable_nestloop = off"},
         {search_path_sql, &(qr_rows){call->arena, &path}},
+        {functions_sql, &(qr_rows){call->arena, &functions}},
         {tables_sql, &(qr_rows){call->scratch, &listings.tables}},
         {columns_sql, &(qr_rows){call->scratch, &listings.columns}},
         {keys_sql, &(qr_rows){call->scratch, &listings.keys}},
@@ -202,6 +210,8 @@ bool qr_postgres_describe(qr_call *call, qr_progress progress, qr_schema *schema
     if (!qr_postgres_run(call, statements, QR_COUNT(statements), err))
         return false;
     qr_map tables = qr_listings_read(call, &listings, progress, schema);
+    QR_EACH (row, functions.rows)
+        QR_PUSH(call->arena, schema->functions, (*row)->text);
     QR_EACH (row, path.rows) {
         if (is_shadowed(call, &listings.tables, &tables, (*row)->text))
             break;

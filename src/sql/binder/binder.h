@@ -62,6 +62,7 @@ typedef struct {
     qr_binding *binding;
     qr_error *err;
     qr_map relations;      /* of tables, by name */
+    qr_map guesses;        /* by name, the table functions whose column we take to have it */
     qr_node *select;       /* the innermost being bound */
     size_t steps;          /* spent on searches and copies */
     size_t forward_height; /* of the CTEs that are being bound ahead of their turn */
@@ -86,6 +87,9 @@ const char *qr_item_label(qr_binder *binder, const qr_node *item);
 
 /* sources.c */
 QR_CHECKED bool qr_bind_from(qr_binder *binder, qr_scope *scope, qr_node *from);
+/* Makes true our guess that a table function's column has this name, before `x.name` relies on it:
+ * where x has no such column, PostgreSQL calls the function name(x). */
+void qr_confirm_guesses(qr_binder *binder, const char *name);
 /* Where ON sees the whole FROM, its conditions wait for this call. */
 QR_CHECKED bool qr_bind_late_conditions(qr_binder *binder, const qr_scope *scope, qr_node *from);
 

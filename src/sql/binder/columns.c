@@ -74,6 +74,7 @@ static bool settle_tie(qr_binder *binder, const qr_scope *scope, qr_node *column
     qr_node *source = QR_CHILD(output->item, 0)->source;
     if (!source || !source->outputs || !qr_node_source_name(source))
         return false;
+    qr_confirm_guesses(binder, output->name);
     QR_CHILD(column, QR_COLUMN_TABLE) = qr_node_name(binder->arena, qr_node_source_name(source));
     refer(binder, column, source,
           qr_relation_find(binder, qr_relation_of(source), column->text, same, NULL));
@@ -147,6 +148,8 @@ static outcome find_qualified(qr_binder *binder, const qr_scope *scope, qr_node 
                 match.rival = source;
         }
         if (match.source) {
+            if (match.output)
+                qr_confirm_guesses(binder, match.output->name);
             if (qr_binder_has(binder, QR_HAS_CASED_ALIASES))
                 table->text = match.source->name;
             if (*schema && namesakes == 1)
@@ -262,6 +265,14 @@ static bool bind_node(qr_binder *binder, const qr_scope *scope, qr_node *node, u
         qr_scope *inner = QR_NEW(binder->arena, qr_scope);
         *inner = (qr_scope){.outer = scope, .with = scope->with, .lambda = node};
         scope = inner;
+    }
+    /* MariaDB: SELECT sum(x) AS total, rank() OVER (ORDER BY total) */
+    if (node->kind == QR_NODE_WINDOW && scope->items &&
+        qr_binder_has(binder, QR_HAS_ALIASES_IN_WINDOWS)) {
+        qr_scope *open = QR_NEW(binder->arena, qr_scope);
+        *open = *scope;
+        open->aliases_visible = true;
+        scope = open;
     }
     bool compares =
         node->kind == QR_NODE_COMPARE || node->kind == QR_NODE_IS || node->kind == QR_NODE_LIKE ||

@@ -148,6 +148,27 @@ static bool bind_derived(qr_binder *binder, const qr_scope *scope, qr_node *node
     return true;
 }
 
+static void note_guess(qr_binder *binder, qr_node *function, const char *name)
+{
+    if (qr_binder_has(binder, QR_HAS_FIELDS) || QR_CHILD(function, QR_FROM_COLUMNS))
+        return;
+    void **functions = qr_map_at(binder->arena, &binder->guesses, name);
+    *functions = qr_node_append(binder->arena, *functions, function);
+}
+
+/*   SELECT n.n FROM unnest(list) AS n
+ *   => SELECT n.n FROM unnest(list) AS n(n) */
+void qr_confirm_guesses(qr_binder *binder, const char *name)
+{
+    qr_node *functions = qr_map_get(&binder->guesses, name);
+    if (!functions)
+        return;
+    QR_EACH (function, functions->children)
+        QR_CHILD(*function, QR_FROM_COLUMNS) =
+            qr_node_append(binder->arena, NULL, qr_node_name(binder->arena, name));
+    functions->children.count = 0;
+}
+
 static bool bind_table_function(qr_binder *binder, const qr_scope *scope, qr_from_item *source)
 {
     qr_node *node = source->node, *call = QR_CHILD(node, QR_FROM_BODY);
@@ -163,6 +184,8 @@ static bool bind_table_function(qr_binder *binder, const qr_scope *scope, qr_fro
         const char *alias = qr_node_text(QR_CHILD(node, QR_FROM_ALIAS));
         for (size_t i = 0; i < count; i++)
             qr_relation_add(binder, relation, (qr_output){count == 1 && alias ? alias : own_name});
+        if (count == 1 && alias)
+            note_guess(binder, node, alias);
     } else {
         for (size_t length; (length = strcspn(columns, " ")); columns += length + !!columns[length])
             qr_relation_add(binder, relation,

@@ -28,6 +28,7 @@ const qr_dialect qr_dialect_duckdb = {
                 QR_FEATURE(FILTER) | QR_FEATURE(NULLS_ORDER) | QR_FEATURE(FRIENDLY_SQL) |
                 QR_FEATURE(LOCAL_VIEW_NAMES) | QR_FEATURE(CTE_HINTS) | QR_FEATURE(FRAGILE_CTES),
     .name_quote = '"',
+    .builtin_schema = "system.main",
     .values_prefix = "col",
     .operators[QR_LEVEL_OTHER] = " || & | << >> -> ->> @> <@ && <-> ^@ ~ !~ ~~ ~~* !~~ !~~* ",
     .operators[QR_LEVEL_ADD] = " + - ",
@@ -62,32 +63,35 @@ const qr_dialect qr_dialect_duckdb = {
         "extract factorial fdiv filter flatten fmod format format_bytes from_base64 from_hex "
         "from_json gamma gcd gen_random_uuid generate_series generate_subscripts "
         "get_current_timestamp greatest grouping grouping_id hamming hash hex hour if ifnull "
-        "instr isfinite isinf isnan isodow isoyear jaccard jaro_similarity "
+        "ilike_escape instr isfinite isinf isnan isodow isoyear jaccard jaro_similarity "
         "jaro_winkler_similarity json json_array json_array_length json_contains json_exists "
         "json_extract json_extract_path json_extract_path_text json_extract_string json_keys "
         "json_merge_patch json_object json_pretty json_quote json_structure json_transform "
         "json_type json_valid json_value julian last_day lcase lcm least left len levenshtein "
-        "lgamma list_any_value list_append list_apply list_avg list_bool_and list_bool_or "
-        "list_cat list_concat list_contains list_cosine_similarity list_count list_distance "
-        "list_distinct list_dot_product list_element list_extract list_filter list_first "
-        "list_has list_has_all list_has_any list_indexof list_intersect list_last list_max "
-        "list_median list_min list_mode list_pack list_position list_prepend list_product "
-        "list_reduce list_resize list_reverse list_reverse_sort list_select list_slice "
-        "list_sort list_string_agg list_sum list_transform list_unique list_value list_where "
-        "list_zip localtime localtimestamp log2 lpad make_date make_time make_timestamp "
-        "make_timestamptz map map_concat map_contains map_entries map_extract map_from_entries "
-        "map_keys map_values md5 microsecond millennium millisecond minute month monthname "
-        "multiply nfc_normalize now octet_length ord overlay parse_dirname parse_filename "
-        "parse_path position prefix printf quarter random range reduce regexp_escape "
-        "regexp_extract regexp_extract_all regexp_full_match regexp_matches regexp_replace "
-        "regexp_split_to_array regexp_split_to_table repeat reverse right round_even "
-        "row_to_json rpad second sha1 sha256 signbit sinh split split_part starts_with "
-        "str_split str_split_regex strftime string_split string_split_regex string_to_array "
-        "strip_accents strlen strpos strptime struct_extract struct_insert struct_pack subtract "
-        "suffix tanh time_bucket timezone timezone_hour timezone_minute to_base64 to_days "
-        "to_hex to_hours to_json to_microseconds to_milliseconds to_minutes to_months "
-        "to_seconds to_timestamp to_weeks to_years today transaction_timestamp translate trunc "
-        "try try_strptime typeof ucase unhex unicode union_extract union_tag unnest url_decode "
+        "lgamma like_escape list_any_value list_append list_apply list_avg list_bool_and "
+        "list_bool_or list_cat list_concat list_contains list_cosine_similarity list_count "
+        "list_distance list_distinct list_dot_product list_element list_extract list_filter "
+        "list_first list_grade_up list_has list_has_all list_has_any list_indexof "
+        "list_intersect list_last list_max list_median list_min list_mode list_pack "
+        "list_position list_prepend list_product list_reduce list_resize list_reverse "
+        "list_reverse_sort list_select list_slice list_sort list_stddev_pop list_stddev_samp "
+        "list_string_agg list_sum list_transform list_unique list_value list_var_pop "
+        "list_var_samp list_where list_zip localtime localtimestamp log2 lpad make_date "
+        "make_time make_timestamp make_timestamp_ms make_timestamptz map map_concat "
+        "map_contains map_entries map_extract map_from_entries map_keys map_values md5 "
+        "microsecond millennium millisecond minute month monthname multiply nanosecond "
+        "nfc_normalize not_ilike_escape not_like_escape now octet_length ord overlay "
+        "parse_dirname parse_filename parse_path position prefix printf quarter random range "
+        "reduce regexp_escape regexp_extract regexp_extract_all regexp_full_match "
+        "regexp_matches regexp_replace regexp_split_to_array regexp_split_to_table repeat "
+        "reverse right round_even row_to_json rpad second sha1 sha256 signbit sinh split "
+        "split_part starts_with str_split str_split_regex strftime string_split "
+        "string_split_regex string_to_array strip_accents strlen strpos strptime struct_extract "
+        "struct_insert struct_keys struct_pack subtract suffix tanh time_bucket timezone "
+        "timezone_hour timezone_minute to_base64 to_days to_hex to_hours to_json "
+        "to_microseconds to_milliseconds to_minutes to_months to_quarters to_seconds "
+        "to_timestamp to_weeks to_years today transaction_timestamp translate trunc try "
+        "try_strptime typeof ucase unhex unicode union_extract union_tag unnest url_decode "
         "url_encode uuid week weekday weekofyear xor year yearweek ",
     .aggregates =
         " any_value approx_count_distinct approx_quantile approx_top_k arbitrary arg_max "
@@ -99,13 +103,14 @@ const qr_dialect qr_dialect_duckdb = {
         "quantile_disc regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope "
         "regr_sxx regr_sxy regr_syy reservoir_quantile sem skewness stddev stddev_pop "
         "stddev_samp string_agg var_pop var_samp variance wavg weighted_avg ",
-    .window_functions = " rank_dense ",
+    .window_functions = " fill rank_dense ",
     .types =
-        " bigint bit blob bool boolean bpchar bytea char character date datetime dec decimal "
-        "double float float4 float8 hugeint int int1 int16 int2 int32 int4 int64 int8 integer "
-        "interval json long map numeric precision real short signed smallint string struct text "
-        "time timestamp timestamp_ms timestamp_ns timestamp_s timestamptz timetz tinyint "
-        "ubigint uhugeint uinteger usmallint utinyint uuid varchar varying with without zone ",
+        " bigint bit blob bool boolean bpchar bytea char character date datetime day dec decimal "
+        "double float float4 float8 hour hugeint int int1 int16 int2 int32 int4 int64 int8 "
+        "integer interval json long map minute month numeric precision real second short signed "
+        "smallint string struct text time timestamp timestamp_ms timestamp_ns timestamp_s "
+        "timestamptz timetz tinyint to ubigint uhugeint uinteger usmallint utinyint uuid "
+        "varchar varying with without year zone ",
     .collations = " binary c nfc noaccent nocase posix ",
     .table_functions = table_functions,
 };

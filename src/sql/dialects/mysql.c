@@ -16,7 +16,7 @@ const qr_dialect qr_dialect_mysql = {
                 QR_FEATURE(TYPED_LITERALS) | QR_FEATURE(INTERVALS) | QR_FEATURE(INTERVAL_AMOUNTS) |
                 QR_FEATURE(KEYED_ARGUMENTS) | QR_FEATURE(UNIT_ARGUMENTS) | QR_FEATURE(QUANTIFIERS) |
                 QR_FEATURE(LATERAL) | QR_FEATURE(LOOSE_TYPES) | QR_FEATURE(INDEXES) |
-                QR_FEATURE(FRAGILE_CTES),
+                QR_FEATURE(FRAGILE_CTES) | QR_FEATURE(ALIASES_IN_WINDOWS),
     .name_quote = '`',
     .max_label_bytes = 255,
     .no_limit = "18446744073709551615",
@@ -58,32 +58,33 @@ const qr_dialect qr_dialect_mysql = {
         "unique unlock unsigned update usage use utc_date utc_time utc_timestamp varbinary "
         "varchar varcharacter varying virtual while window write xor year_month zerofill ",
     .functions =
-        " adddate addtime ascii bin bin_to_uuid bit_count bit_length char char_length "
+        " add_months adddate addtime ascii bin bin_to_uuid bit_count bit_length char char_length "
         "character_length chr conv convert convert_tz cot crc32 curdate curtime date date_add "
         "date_format date_sub datediff day dayname dayofmonth dayofweek dayofyear elt "
         "export_set extract field find_in_set format from_base64 from_days from_unixtime "
         "get_format greatest grouping hex hour if ifnull inet6_aton inet6_ntoa inet_aton "
         "inet_ntoa insert instr is_ipv4 is_ipv6 isnull json_array json_array_append "
-        "json_array_insert json_compact json_contains json_contains_path json_depth json_exists "
-        "json_extract json_insert json_keys json_length json_merge_patch json_merge_preserve "
-        "json_object json_overlaps json_pretty json_query json_quote json_remove json_replace "
-        "json_search json_set json_type json_unquote json_valid json_value last_day lcase least "
-        "left localtime localtimestamp locate log2 lpad make_set makedate maketime md5 "
-        "microsecond mid minute month monthname natural_sort_key now nvl nvl2 oct octet_length "
-        "ord period_add period_diff point position quarter quote rand regexp_instr regexp_like "
-        "regexp_replace regexp_substr repeat reverse right rpad sec_to_time second sha sha1 "
-        "sha2 soundex space st_area st_asgeojson st_astext st_contains st_distance "
-        "st_distance_sphere st_geomfromtext st_within st_x st_y str_to_date strcmp subdate "
-        "substring_index subtime sysdate time time_format time_to_sec timediff timestamp "
-        "timestampadd timestampdiff to_base64 to_char to_days to_seconds truncate ucase unhex "
-        "unix_timestamp utc_date utc_time utc_timestamp uuid uuid_to_bin week weekday "
-        "weekofyear year yearweek ",
+        "json_array_insert json_compact json_contains json_contains_path json_depth "
+        "json_detailed json_equals json_exists json_extract json_insert json_keys json_length "
+        "json_merge json_merge_patch json_merge_preserve json_object json_overlaps json_pretty "
+        "json_query json_quote json_remove json_replace json_search json_set json_type "
+        "json_unquote json_valid json_value last_day lcase least left lengthb localtime "
+        "localtimestamp locate log2 lpad make_set makedate maketime md5 microsecond mid minute "
+        "month monthname natural_sort_key now nvl nvl2 oct octet_length ord period_add "
+        "period_diff point position quarter quote rand regexp_instr regexp_like regexp_replace "
+        "regexp_substr repeat reverse right rpad sec_to_time second sha sha1 sha2 soundex space "
+        "st_area st_asgeojson st_astext st_contains st_distance st_distance_sphere "
+        "st_geomfromtext st_within st_x st_y str_to_date strcmp subdate substring_index subtime "
+        "sysdate time time_format time_to_sec timediff timestamp timestampadd timestampdiff "
+        "to_base64 to_char to_days to_seconds truncate ucase unhex unix_timestamp utc_date "
+        "utc_time utc_timestamp uuid uuid_to_bin week weekday weekofyear year yearweek ",
     .aggregates =
         " any_value bit_and bit_or bit_xor group_concat json_arrayagg json_objectagg std stddev "
         "stddev_pop stddev_samp var_pop var_samp variance ",
     .window_functions = " median percentile_cont percentile_disc ",
     .types =
         " ascii binary char character charset date datetime dec decimal double float int integer "
-        "json nchar precision real signed time unsigned utf8 utf8mb3 utf8mb4 varchar year ",
+        "json latin1 nchar precision real set signed time unsigned utf8 utf8mb3 utf8mb4 varchar "
+        "year ",
     .table_functions = table_functions,
 };

@@ -45,6 +45,7 @@ const qr_dialect qr_dialect_postgres = {
     .name_quote = '"',
     .max_name_bytes = 63,
     .system_prefix = "pg_",
+    .builtin_schema = "pg_catalog",
     .values_prefix = "column",
     .values_base = 1,
     .operators[QR_LEVEL_OTHER] = other_operators,
@@ -80,21 +81,22 @@ const qr_dialect qr_dialect_postgres = {
         "jsonb_build_object jsonb_contains jsonb_each jsonb_each_text jsonb_exists "
         "jsonb_extract_path jsonb_extract_path_text jsonb_insert jsonb_object jsonb_object_keys "
         "jsonb_path_exists jsonb_path_match jsonb_path_query jsonb_path_query_array "
-        "jsonb_path_query_first jsonb_pretty jsonb_set jsonb_strip_nulls jsonb_typeof "
-        "justify_days justify_hours justify_interval lcm least left levenshtein localtime "
-        "localtimestamp lower_inc lower_inf lpad make_date make_interval make_time "
-        "make_timestamp make_timestamptz masklen md5 metaphone min_scale netmask network "
-        "normalize now num_nonnulls num_nulls numrange octet_length overlay pg_size_pretty "
-        "phraseto_tsquery plainto_tsquery point position quote_ident quote_literal "
-        "quote_nullable radius random range_merge regexp_count regexp_instr regexp_like "
-        "regexp_match regexp_matches regexp_replace regexp_split_to_array regexp_split_to_table "
-        "regexp_substr repeat reverse right row_to_json rpad scale setweight sha224 sha256 "
-        "sha384 sha512 similarity sind sinh soundex split_part starts_with statement_timestamp "
-        "string_to_array string_to_table strip strpos tand tanh text timezone to_ascii to_char "
-        "to_date to_hex to_json to_jsonb to_number to_timestamp to_tsquery to_tsvector "
-        "transaction_timestamp translate trim_array trim_scale trunc ts_headline ts_rank "
-        "ts_rank_cd tsrange tstzrange tsvector_to_array unaccent unistr unnest upper_inc "
-        "upper_inf websearch_to_tsquery width width_bucket word_similarity xpath xpath_exists ",
+        "jsonb_path_query_first jsonb_pretty jsonb_set jsonb_set_lax jsonb_strip_nulls "
+        "jsonb_typeof justify_days justify_hours justify_interval lcm least left levenshtein "
+        "like_escape localtime localtimestamp lower_inc lower_inf lpad make_date make_interval "
+        "make_time make_timestamp make_timestamptz masklen md5 metaphone min_scale netmask "
+        "network normalize now num_nonnulls num_nulls numrange octet_length overlay "
+        "pg_size_pretty phraseto_tsquery plainto_tsquery point position quote_ident "
+        "quote_literal quote_nullable radius random range_merge regexp_count regexp_instr "
+        "regexp_like regexp_match regexp_matches regexp_replace regexp_split_to_array "
+        "regexp_split_to_table regexp_substr repeat reverse right row_to_json rpad scale "
+        "setweight sha224 sha256 sha384 sha512 similar_to_escape similarity sind sinh soundex "
+        "split_part starts_with statement_timestamp string_to_array string_to_table strip "
+        "strpos tand tanh text timeofday timezone to_ascii to_char to_date to_hex to_json "
+        "to_jsonb to_number to_timestamp to_tsquery to_tsvector transaction_timestamp translate "
+        "trim_array trim_scale trunc ts_headline ts_rank ts_rank_cd tsrange tstzrange "
+        "tsvector_to_array unaccent unistr unnest upper_inc upper_inf websearch_to_tsquery "
+        "width width_bucket word_similarity xpath xpath_exists ",
     .aggregates =
         " any_value array_agg bit_and bit_or bit_xor bool_and bool_or corr covar_pop covar_samp "
         "every json_agg json_object_agg jsonb_agg jsonb_object_agg mode percentile_cont "
@@ -103,9 +105,10 @@ const qr_dialect qr_dialect_postgres = {
         "stddev_samp string_agg var_pop var_samp variance ",
     .types =
         " bigint bit bool boolean box bpchar bytea char character cidr circle citext date "
-        "daterange dec decimal double float float4 float8 inet int int2 int4 int4range int8 "
-        "int8range integer interval json jsonb jsonpath macaddr money name numeric numrange "
-        "point precision real regconfig smallint text time timestamp timestamptz timetz tsquery "
-        "tsrange tstzrange tsvector unknown uuid varbit varchar varying with without xml zone ",
+        "daterange day dec decimal double float float4 float8 hour inet int int2 int4 int4range "
+        "int8 int8range integer interval json jsonb jsonpath macaddr minute money month name "
+        "numeric numrange point precision real regconfig second smallint text time timestamp "
+        "timestamptz timetz to tsquery tsrange tstzrange tsvector unknown uuid varbit varchar "
+        "varying with without xml year zone ",
     .table_functions = table_functions,
 };

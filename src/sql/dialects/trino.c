@@ -63,8 +63,8 @@ const qr_dialect qr_dialect_trino = {
         "max_by min_by multimap_agg numeric_histogram reduce_agg regr_intercept regr_slope "
         "skewness stddev stddev_pop stddev_samp var_pop var_samp variance ",
     .types =
-        " array bigint boolean char date decimal double int integer interval ipaddress json map "
-        "precision real row smallint time timestamp tinyint uuid varbinary varchar with without "
-        "zone ",
+        " array bigint boolean char date day decimal double hour int integer interval ipaddress "
+        "json map minute month precision real row second smallint time timestamp tinyint to "
+        "uuid varbinary varchar with without year zone ",
     .table_functions = table_functions,
 };

@@ -145,13 +145,27 @@ qr_node *qr_build_column(qr_parser *parser, qr_node *path)
     return node;
 }
 
+/* Whether the name is unqualified, or qualified by the last parts of the engine's own schema. */
+static bool may_be_builtin(const qr_parser *parser, const qr_node *path)
+{
+    const char *schema = qr_node_text(part(path, 1)), *builtin = parser->dialect->builtin_schema;
+    if (!schema || !builtin || part(path, 3))
+        return !schema;
+    if (part(path, 2))
+        return qr_equal(qr_format(parser->arena, "%s.%s", part(path, 2)->text, schema), builtin);
+    return qr_equal(schema, strchr(builtin, '.') ? strchr(builtin, '.') + 1 : builtin);
+}
+
 qr_node *qr_build_spelling(qr_parser *parser, qr_node *path)
 {
     qr_buffer text = {parser->arena};
-    QR_EACH (name, path->children) {
-        if (name == path->children.items && path->children.count == 2 &&
-            parser->dialect->system_prefix && qr_equal((*name)->text, "pg_catalog"))
-            continue;
+    qr_nodes names = path->children;
+    const char *last = part(path, 0)->text;
+    if (names.count > 1 && may_be_builtin(parser, path) &&
+        (qr_dialect_function(parser->dialect, last) ||
+         qr_word_listed(parser->dialect->types, last)))
+        names = (qr_nodes){names.items + names.count - 1, 1};
+    QR_EACH (name, names) {
         if (text.length)
             qr_put_char(&text, '.');
         qr_put_bytes(&text, parser->sql + (*name)->span.start,
@@ -192,11 +206,10 @@ qr_node *qr_build_call(qr_parser *parser, qr_node *path, qr_node *call)
 {
     const char *name = part(path, 0)->text;
     call->text = qr_build_spelling(parser, path)->text;
-    /* PostgreSQL writes "left"(x, 1) in the definitions of views. */
-    if (qr_dialect_has(parser->dialect, QR_HAS_FOLDED_NAMES) && *call->text == '"' &&
-        !part(path, 1) && qr_equal(name, qr_lower(parser->arena, name)) &&
-        qr_dialect_function(parser->dialect, name))
-        call->text = name;
+    /* Views' definitions have "left"(x, 1) and main."position"(x, 'a'), which bare is syntax. */
+    if (parser->dialect->builtin_schema && *call->text == '"' && may_be_builtin(parser, path) &&
+        qr_equal(name, qr_lower(parser->arena, name)) && qr_dialect_function(parser->dialect, name))
+        call->text = qr_equal(name, "position") ? "strpos" : name;
     if (takes_keyword_first(parser, call)) {
         qr_node **first = &QR_CHILD(QR_CHILD(call, QR_CALL_ARGUMENTS), 0);
         qr_span span = (*first)->span;

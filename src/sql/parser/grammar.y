@@ -371,6 +371,7 @@ type
     | type CHARSET spelled_name
       { $$ = qr_build_type(parser, $1, " CHARACTER SET ", $3, ""); }
     | type '[' ']'                     { $$ = qr_build_type(parser, $1, "[]", NULL, ""); }
+    | type '[' NUMBER ']'              { $$ = qr_build_type(parser, $1, "[", $3, "]"); }
     ;
 type_name: TYPE_NAME | path %prec SHORTEST { $$ = qr_build_spelling(parser, $1); } ;
 type_arguments
@@ -418,6 +419,10 @@ argument
     | LAMBDA names ':' expr  { $$ = NODE(LAMBDA, NULL, $2, $4); }
     ;
 separator: %empty { $$ = NULL; } | SEPARATOR STRING { $$ = $2; } ;
-filter: %empty { $$ = NULL; } | FILTER '(' WHERE expr ')' { $$ = $4; } ;
+filter
+    : %empty                    { $$ = NULL; }
+    | FILTER '(' WHERE expr ')' { $$ = $4; }
+    | FILTER '(' expr ')'       { $$ = $3; }
+    ;
 null_treatment: %empty %prec SHORTEST { $$ = NULL; } | NULL_TREATMENT ;
 over: %empty { $$ = NULL; } | OVER NAME { $$ = $2; } | OVER window { $$ = $2; } ;

@@ -1,6 +1,6 @@
 /* parser.h: what the parts of the parser share.
  *
- *   lexer.re -> terminals.c (with phrases.c) -> grammar.y (with build.c) -> refusal.c on failure
+ *   lexer.re -> terminals.c (with phrases.c, noise.c) -> grammar.y (with build.c) -> refusal.c
  */
 #pragma once
 
@@ -9,7 +9,7 @@
 
 /* What is known inside one pair of parentheses, brackets or braces, or one CASE. */
 typedef struct {
-    const char *opener; /* the word before the parenthesis, "case", "over", or "" */
+    const char *opener; /* the word before the parenthesis, "case", "on", "over", or "" */
     int clause;         /* the terminal that began the current clause */
     size_t open_betweens, open_intervals;
     bool lambda_may_start;
@@ -56,6 +56,9 @@ extern const char qr_time_units[];
 /* The token `ahead` places after the next, or an empty symbol past the end. */
 const qr_token *qr_parser_peek(const qr_parser *parser, size_t ahead);
 bool qr_token_is(const qr_token *token, const char *word_or_symbol);
+bool qr_token_is_among(const qr_token *token, qr_word_list words);
+/* Moves past any tokens that have no bearing on the result. */
+void qr_parser_skip_noise(qr_parser *parser);
 /* The phrase at the next token, and how many tokens it takes; NULL when there is none. */
 const qr_phrase *qr_phrase_at(const qr_parser *parser, bool name_expected, size_t *count);
 /* The next terminal, with its node if it has one. */

@@ -16,6 +16,10 @@ const char qr_time_units[] =
     {                                                      \
         words, T_JOIN, QR_INFIX, QR_NODE_JOIN, NULL, flags \
     }
+#define ASOF(words, flags)                                                                    \
+    {                                                                                         \
+        "ASOF " words, T_JOIN, QR_INFIX, QR_NODE_JOIN, NULL, QR_FLAG_ASOF | (flags), FRIENDLY \
+    }
 #define SET(words, terminal, text)                      \
     {                                                   \
         words, terminal, QR_ANYWHERE, QR_NODE_SET, text \
@@ -67,9 +71,11 @@ static const qr_phrase *const phrases['Z' - 'A' + 1] = {
         {"AT TIME ZONE", T_ZONE, QR_INFIX, QR_NODE_BINARY},
         {"ANTI JOIN", T_JOIN, QR_INFIX, QR_NODE_JOIN, NULL,
          QR_FLAG_SEMI | QR_FLAG_NEGATED, FRIENDLY},
-        {"ASOF JOIN", T_JOIN, QR_INFIX, QR_NODE_JOIN, NULL, QR_FLAG_ASOF, FRIENDLY},
-        {"ASOF LEFT JOIN", T_JOIN, QR_INFIX, QR_NODE_JOIN, NULL,
-         QR_FLAG_ASOF | QR_FLAG_LEFT, FRIENDLY}),
+        ASOF("JOIN", 0), ASOF("INNER JOIN", 0),
+        ASOF("LEFT JOIN", QR_FLAG_LEFT), ASOF("LEFT OUTER JOIN", QR_FLAG_LEFT),
+        ASOF("RIGHT JOIN", QR_FLAG_RIGHT), ASOF("RIGHT OUTER JOIN", QR_FLAG_RIGHT),
+        ASOF("FULL JOIN", FULL), ASOF("FULL OUTER JOIN", FULL),
+        {"ASOF", T_RESERVED, QR_INFIX, FRIENDLY}),
     LETTER('B',
         {"BETWEEN SYMMETRIC", T_BETWEEN, QR_INFIX, QR_NODE_BETWEEN, NULL, QR_FLAG_SYMMETRIC,
          .needs = QR_FEATURE(FOLDED_NAMES)},
@@ -78,7 +84,8 @@ static const qr_phrase *const phrases['Z' - 'A' + 1] = {
         KEY("BOTH FROM", QR_PREFIX, " trim "),
         KEY("BOTH", QR_PREFIX, " trim "),
         {"BINARY", T_SIGN, QR_PREFIX, QR_NODE_UNARY, MYSQL_ONLY},
-        {"BIT VARYING", T_TYPE_NAME, QR_EVEN_AS_NAME, QR_NODE_WORD}),
+        {"BIT VARYING", T_TYPE_NAME, QR_EVEN_AS_NAME, QR_NODE_WORD},
+        TYPED("BIGINT"), TYPED("BOOLEAN")),
     LETTER('C',
         {"CASE", T_CASE, QR_PREFIX},
         {"CAST", T_CAST, QR_PREFIX, QR_NODE_WORD, .before = "("},
@@ -88,15 +95,17 @@ static const qr_phrase *const phrases['Z' - 'A' + 1] = {
         {"CUBE", T_GROUPS, QR_PREFIX, QR_NODE_WORD, .before = "("},
         IN_WINDOW("CURRENT ROW", T_EDGE, QR_PREFIX, QR_NODE_BOUND),
         {"CHARACTER VARYING", T_TYPE_NAME, QR_EVEN_AS_NAME, QR_NODE_WORD},
+        {"CHAR VARYING", T_TYPE_NAME, QR_EVEN_AS_NAME, QR_NODE_WORD},
         {"CHARACTER SET", T_CHARSET, QR_INFIX, .inside = " cast convert "},
         {"CHARSET", T_CHARSET, QR_INFIX, .inside = " cast convert "}),
     LETTER('D',
         {"DESC", T_DIRECTION, QR_INFIX, FLAGGED(QR_FLAG_DESCENDING)},
         {"DISTINCT ON", T_DISTINCT_ON, QR_PREFIX},
         {"DISTINCT", T_DISTINCT, QR_PREFIX, FLAGGED(QR_FLAG_DISTINCT)},
+        {"DISTINCTROW", T_DISTINCT, QR_PREFIX, FLAGGED(QR_FLAG_DISTINCT), MYSQL_ONLY},
         {"DIV", T_MULTIPLY, QR_INFIX, QR_NODE_BINARY, MYSQL_ONLY},
         {"DOUBLE PRECISION", T_TYPE_NAME, QR_EVEN_AS_NAME, QR_NODE_WORD},
-        TYPED("DATE"), TYPED("DECIMAL"), TYPED("DOUBLE")),
+        TYPED("DATE"), TYPED("DATETIME"), TYPED("DECIMAL"), TYPED("DOUBLE")),
     LETTER('E',
         {"ELSE", T_ELSE},
         {"END", T_END, QR_INFIX, .inside = " case "},
@@ -156,7 +165,7 @@ static const qr_phrase *const phrases['Z' - 'A' + 1] = {
         {"INTERVAL", T_INTERVAL, QR_PREFIX, .before = "0"},
         {"INTERVAL", T_INTERVAL, QR_PREFIX, .before = "(", .needs = QR_FEATURE(INTERVAL_AMOUNTS)},
         {"INTERVAL", T_INTERVAL, QR_PREFIX, MYSQL_ONLY},
-        TYPED("INET"), TYPED("INTEGER")),
+        TYPED("INET"), TYPED("INT"), TYPED("INTEGER")),
     LETTER('J', JOIN("JOIN", 0), TYPED("JSON"), TYPED("JSONB")),
     LETTER('L',
         {"LIMIT", T_LIMIT},

@@ -57,11 +57,6 @@ static const qr_token *near(const qr_parser *parser, int offset)
     return qr_parser_peek(parser, parser->first + offset - parser->next);
 }
 
-static bool is_among(const qr_token *token, qr_word_list words)
-{
-    return token->kind == QR_TOKEN_WORD && qr_word_listed(words, token->text);
-}
-
 static bool refuse_statement(qr_parser *parser, const qr_token *token)
 {
     char *verb = qr_copy(parser->arena, token->text);
@@ -80,7 +75,7 @@ static bool check_statements(qr_parser *parser)
     const qr_token *second = NULL;
     QR_EACH (token, parser->tokens) {
         bool is_end = qr_token_is(token, ";");
-        if (at_start && is_among(token, other_statements))
+        if (at_start && qr_token_is_among(token, other_statements))
             return refuse_statement(parser, token);
         if (at_start && !is_end && !second && token > parser->tokens.items &&
             qr_token_is(token - 1, ";"))
@@ -96,15 +91,17 @@ static bool check_statements(qr_parser *parser)
 static bool check_effects(qr_parser *parser)
 {
     const qr_token *token = near(parser, 0), *before = near(parser, -1);
-    if (is_among(token, changes) || (is_among(token, " replace ") && qr_token_is(before, ")")))
+    if (qr_token_is_among(token, changes) ||
+        (qr_token_is_among(token, " replace ") && qr_token_is(before, ")")))
         return refuse_statement(parser, token);
-    if (is_among(before, changes) && token->kind == QR_TOKEN_WORD)
+    if (qr_token_is_among(before, changes) && token->kind == QR_TOKEN_WORD)
         return refuse_statement(parser, before);
-    if (is_among(token, " into procedure ")) {
+    if (qr_token_is_among(token, " into procedure ")) {
         refuse_statement(parser, token);
         return qr_hint(parser->err, "Leave that clause out.");
     }
-    if ((qr_token_is(token, "for") && is_among(near(parser, 1), " update share no key ")) ||
+    if ((qr_token_is(token, "for") &&
+         qr_token_is_among(near(parser, 1), " update share no key ")) ||
         qr_token_is(token, "lock") || qr_token_is(before, "lock") ||
         qr_token_is(near(parser, -2), "lock")) {
         qr_fail_at(parser->err, QR_ERR_READ_ONLY, token->span,
@@ -123,7 +120,7 @@ static bool check_token(qr_parser *parser)
     if (token->kind == QR_TOKEN_UNFINISHED)
         return qr_fail_at(err, QR_ERR_SYNTAX, token->span, "this %s is never closed",
                           *token->text == '/' ? "comment" : "quote");
-    if (token->kind == QR_TOKEN_STRING && is_among(near(parser, -1), " from join ")) {
+    if (token->kind == QR_TOKEN_STRING && qr_token_is_among(near(parser, -1), " from join ")) {
         qr_fail_at(err, QR_ERR_NO_TABLE, token->span, "a string or a file is not a table");
         return qr_hint(err, "Name one of the database's tables, without single quotes.");
     }

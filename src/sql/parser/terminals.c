@@ -41,6 +41,11 @@ bool qr_token_is(const qr_token *token, const char *word_or_symbol)
            qr_equal_caseless(token->text, word_or_symbol);
 }
 
+bool qr_token_is_among(const qr_token *token, qr_word_list words)
+{
+    return token->kind == QR_TOKEN_WORD && qr_word_listed(words, token->text);
+}
+
 /* Gives the terminal a node. */
 static int with_node(qr_parser *parser, qr_node **value, int terminal, qr_node_kind kind,
                      const char *text)
@@ -149,20 +154,33 @@ static int keyword(qr_parser *parser, const qr_phrase *phrase, size_t count, qr_
 
 static bool is_unit(const qr_token *token)
 {
-    return token->kind == QR_TOKEN_WORD && qr_word_listed(qr_time_units, token->text);
+    return qr_token_is_among(token, qr_time_units);
 }
 
 /* DAY, or DAY TO SECOND. */
-static int unit(qr_parser *parser, const qr_token *token, qr_node **value)
+static const char *unit_text(qr_parser *parser, const qr_token *token)
 {
     const char *text = token->text;
     if (qr_token_is(qr_parser_peek(parser, 0), "to") && is_unit(qr_parser_peek(parser, 1))) {
         text = qr_format(parser->arena, "%s TO %s", text, qr_parser_peek(parser, 1)->text);
         parser->next += 2;
     }
+    return text;
+}
+
+static int unit(qr_parser *parser, const qr_token *token, qr_node **value)
+{
     if (parser->before_previous != T_INTERVAL_TEXT)
         innermost(parser)->open_intervals--;
-    return with_node(parser, value, T_UNIT, QR_NODE_WORD, text);
+    return with_node(parser, value, T_UNIT, QR_NODE_WORD, unit_text(parser, token));
+}
+
+/* The DAY of x::interval DAY, which is no alias. */
+static bool is_interval_field(const qr_parser *parser, const qr_token *token)
+{
+    return (parser->before_previous == T_DOUBLE_COLON || parser->before_previous == T_AS) &&
+           qr_token_is(token - 1, "interval") &&
+           qr_token_is_among(token, " day hour minute month second year ");
 }
 
 static bool is_bare_function(const qr_parser *parser, const char *text)
@@ -189,6 +207,8 @@ static int word(qr_parser *parser, qr_node **value)
         if ((parser->before_previous == T_INTERVAL_TEXT || innermost(parser)->open_intervals) &&
             is_unit(token))
             return unit(parser, token, value);
+        if (is_interval_field(parser, token))
+            return with_node(parser, value, T_TYPE_SUFFIX, QR_NODE_WORD, unit_text(parser, token));
         if (qr_word_listed(never_bare_aliases, token->text))
             return T_RESERVED;
     } else if (is_bare_function(parser, token->text)) {
@@ -325,10 +345,12 @@ static const char *opener_of(const qr_parser *parser, int terminal)
     if (parser->previous == T_OVER ||
         (parser->previous == T_AS && innermost(parser)->clause == T_WINDOW))
         return "over";
+    if (parser->previous == T_DISTINCT_ON)
+        return "on";
     bool is_call =
         parser->previous == T_NAME || parser->previous == T_CAST || parser->previous == T_CONVERT;
     const char *function = is_call ? parser->tokens.items[parser->first - 1].text : "";
-    return qr_word_listed(" case over ", function) ? "" : function;
+    return qr_word_listed(" case on over ", function) ? "" : function;
 }
 
 static void track_nests(qr_parser *parser, int terminal)
@@ -384,14 +406,6 @@ static void track_nests(qr_parser *parser, int terminal)
     }
 }
 
-static bool is_trailing_comma(const qr_parser *parser)
-{
-    const qr_token *next = qr_parser_peek(parser, 1);
-    return has(parser, QR_HAS_FRIENDLY_SQL) && parser->after_operand &&
-           qr_token_is(qr_parser_peek(parser, 0), ",") &&
-           (qr_token_is(next, "from") || qr_token_is(next, "]"));
-}
-
 int qr_grammar_lex(qr_node **value, qr_span *span, qr_parser *parser)
 {
     *value = NULL;
@@ -401,7 +415,7 @@ int qr_grammar_lex(qr_node **value, qr_span *span, qr_parser *parser)
     if (!parser->previous)
         return parser->previous = parser->goal;
 
-    parser->next += is_trailing_comma(parser);
+    qr_parser_skip_noise(parser);
     parser->first = parser->next;
     int terminal = read_terminal(parser, value);
     if (terminal == T_END_OF_TEXT)
@@ -410,10 +424,11 @@ int qr_grammar_lex(qr_node **value, qr_span *span, qr_parser *parser)
                       parser->tokens.items[parser->next - 1].span.end};
     if (*value)
         (*value)->span = *span;
+    /* In count(ALL x) and DISTINCT ON (key) x, the operand is yet to come. */
+    bool leads_operand = (terminal == T_ALL && parser->previous == '(') ||
+                         (terminal == ')' && qr_equal(innermost(parser)->opener, "on"));
     track_nests(parser, terminal);
-    /* In count(ALL x), ALL is not the operand. */
-    parser->after_operand =
-        ends_operand(terminal) && !(terminal == T_ALL && parser->previous == '(');
+    parser->after_operand = ends_operand(terminal) && !leads_operand;
     parser->before_previous = parser->previous;
     return parser->previous = terminal;
 }

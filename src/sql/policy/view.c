@@ -8,8 +8,10 @@
 static void list_visible_tables(qr_policy *policy)
 {
     const qr_schema *stored = policy->stored;
-    policy->visible = (qr_schema){
-        .dialect = stored->dialect, .catalog = stored->catalog, .search_path = stored->search_path};
+    policy->visible = (qr_schema){.dialect = stored->dialect,
+                                  .catalog = stored->catalog,
+                                  .search_path = stored->search_path,
+                                  .functions = stored->functions};
     policy->entries_of_visible = (qr_entries){0};
     for (size_t i = 0; i < stored->tables.count; i++) {
         qr_entry *entry = &policy->entries[i];

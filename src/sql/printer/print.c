@@ -171,6 +171,8 @@ static void print_arguments(qr_printer *p, const qr_node *list)
 
 static void print_call(qr_printer *p, const qr_node *call)
 {
+    if (call->flags & QR_FLAG_SPELLED)
+        qr_putf(&p->out, "%s.", p->dialect->builtin_schema);
     put(p, call->text);
     if (call->flags & QR_FLAG_BARE)
         return;
