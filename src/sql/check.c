@@ -123,13 +123,19 @@ static bool avoid_overloads(checker *c, qr_node *call)
     return true;
 }
 
+static bool is_available(const checker *c, const char *name)
+{
+    return qr_dialect_function(c->dialect, name) != QR_FUNCTION_REFUSED &&
+           (!c->schema->builtins || qr_word_listed(c->schema->builtins, name));
+}
+
 static bool check_call(checker *c, qr_node *call)
 {
     bool in_from = call == c->table_call;
     if (is_extra(c, call->text))
         return true;
     if (in_from ? qr_dialect_table_function(c->dialect, call->text) != NULL
-                : qr_dialect_function(c->dialect, call->text) != QR_FUNCTION_REFUSED)
+                : is_available(c, call->text))
         return avoid_overloads(c, call);
     if (qr_equal_caseless(call->text, "top"))
         return refuse_construct(c, call, "TOP", "Put LIMIT n at the end of the query.");

@@ -64,6 +64,7 @@ typedef struct {
     const char *catalog;    /* that may stand before a schema's name; NULL in most engines */
     qr_strings search_path; /* schemas that an unqualified table name is looked up in, in order */
     qr_strings functions;   /* that users have defined, and that a bare name could reach */
+    qr_word_list builtins;  /* every function of this version of the engine; NULL when unknown */
     QR_LIST(qr_table) tables;
     qr_map by_name; /* built by qr_schema_index */
 } qr_schema;

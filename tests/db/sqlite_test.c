@@ -2,6 +2,8 @@
 #include "db/servers.h"
 #include "db/summary.h"
 
+#include "sql/guard.h"
+
 #include <glob.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -172,6 +174,26 @@ static void reads_virtual_tables_without_their_shadows(void **state)
     assert_int_equal(table_named(&schema, "notes")->kind, QR_MATERIALISED_VIEW);
 }
 
+static void the_guard_knows_which_functions_this_version_has(void **state)
+{
+    fixture *f = opened(state, "CREATE TABLE t (a)");
+    qr_schema schema = fixture_describe(f);
+    const char *const queries[] = {
+        "SELECT concat('a', 'b')",
+        "SELECT if(1, 2, 3)",
+        "SELECT string_agg(a, ',') FROM t",
+        "SELECT unistr('a')",
+        "SELECT iif(1, 2, 3), coalesce(1, 2), CURRENT_DATE, rank() OVER ()",
+    };
+    for (size_t i = 0; i < QR_COUNT(queries); i++) {
+        qr_query query;
+        qr_result result;
+        assert_int_equal(
+            qr_guard(&f->arena, &(qr_view){.schema = &schema}, queries[i], &query, &f->err),
+            fixture_query(f, queries[i], (qr_limits){0}, &result));
+    }
+}
+
 static void mends_foreign_keys(void **state)
 {
     fixture *f = opened(
@@ -243,6 +265,7 @@ int main(void)
         FIXTURE_TEST(waits_for_a_lock_only_until_the_deadline),
         FIXTURE_TEST(skips_what_is_broken),
         FIXTURE_TEST(reads_virtual_tables_without_their_shadows),
+        FIXTURE_TEST(the_guard_knows_which_functions_this_version_has),
         FIXTURE_TEST(mends_foreign_keys),
         FIXTURE_TEST(reads_comments_and_definitions),
         FIXTURE_TEST(values_keep_their_own_types),

@@ -139,15 +139,25 @@ static void read_row_estimates(qr_call *call, qr_schema *schema)
     }
 }
 
+static qr_word_list read_builtins(qr_call *call, sqlite3_stmt *functions)
+{
+    qr_buffer names = {call->arena};
+    while (sqlite3_step(functions) == SQLITE_ROW)
+        qr_putf(&names, " %s ", text_at(call->scratch, functions, 0));
+    return names.bytes;
+}
+
 bool qr_sqlite_describe(qr_call *call, qr_progress progress, qr_schema *schema, qr_error *err)
 {
     reader self = {call};
-    sqlite3_stmt *tables;
+    sqlite3_stmt *tables, *builtins;
     if (!qr_sqlite_prepare(call, tables_sql, &tables, NULL, err) ||
+        !qr_sqlite_prepare(call, "PRAGMA function_list", &builtins, NULL, err) ||
         !qr_sqlite_prepare(call, columns_sql, &self.columns, NULL, err) ||
         !qr_sqlite_prepare(call, unique_keys_sql, &self.unique_keys, NULL, err) ||
         !qr_sqlite_prepare(call, foreign_keys_sql, &self.foreign_keys, NULL, err))
         return false;
+    schema->builtins = read_builtins(call, builtins);
     QR_PUSH(call->arena, schema->search_path, "main");
 
     int status;

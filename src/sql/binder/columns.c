@@ -148,7 +148,7 @@ static outcome find_qualified(qr_binder *binder, const qr_scope *scope, qr_node 
                 match.rival = source;
         }
         if (match.source) {
-            if (match.output)
+            if (match.output && !match.output->column)
                 qr_confirm_guesses(binder, match.output->name);
             if (qr_binder_has(binder, QR_HAS_CASED_ALIASES))
                 table->text = match.source->name;

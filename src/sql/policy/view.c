@@ -11,7 +11,8 @@ static void list_visible_tables(qr_policy *policy)
     policy->visible = (qr_schema){.dialect = stored->dialect,
                                   .catalog = stored->catalog,
                                   .search_path = stored->search_path,
-                                  .functions = stored->functions};
+                                  .functions = stored->functions,
+                                  .builtins = stored->builtins};
     policy->entries_of_visible = (qr_entries){0};
     for (size_t i = 0; i < stored->tables.count; i++) {
         qr_entry *entry = &policy->entries[i];
