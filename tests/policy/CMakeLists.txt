@@ -1,6 +1,5 @@
 add_library(test_engines STATIC engines.c ../files/fixture.c)
-target_link_libraries(test_engines PUBLIC test_loaders)
-
+target_link_libraries(test_engines PUBLIC test_loaders qr_test_servers)
 
 qr_test(view LIBRARIES test_engines)
 

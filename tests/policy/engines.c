@@ -2,32 +2,25 @@
 #include "policy/engines.h"
 
 #include "db/driver.h"
+#include "db/servers.h"
 #include "files/load.h"
 
 #include <libpq-fe.h>
 #include <mysql.h>
-#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *server(const char *variable, const char *script)
+static const char *load(fixture *f, const char *url, qr_strings statements)
 {
-    if (!qr_env(variable))
-        fail_msg("%s is not set. First run: eval \"$(scripts/%s start)\"", variable, script);
-    return qr_env(variable);
+    qr_arena *scratch = qr_arena_child(&f->arena);
+    writer_run(writer_open(scratch, url), qr_join(scratch, statements, "; "));
+    qr_arena_release(scratch);
+    return url;
 }
 
 static const char *create_sqlite(fixture *f, const char *name, qr_strings statements)
 {
-    const char *path = fixture_path(f, qr_format(&f->arena, "%s.sqlite", name));
-    sqlite3 *db;
-    assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
-    QR_EACH (sql, statements)
-        if (sqlite3_exec(db, qr_format(&f->arena, "PRAGMA synchronous = OFF; %s", *sql), NULL, NULL,
-                         NULL) != SQLITE_OK)
-            fail_msg("%s: %s", *sql, sqlite3_errmsg(db));
-    sqlite3_close(db);
-    return path;
+    return load(f, fixture_path(f, qr_format(&f->arena, "%s.sqlite", name)), statements);
 }
 
 static const char *plan_sqlite(fixture *f, const database *base, const char *sql)
@@ -45,14 +38,18 @@ static const char *create_duckdb(fixture *f, const char *name, qr_strings statem
     return path;
 }
 
-/* Gives the first column of the last statement's rows. */
-static const char *run_postgres(fixture *f, const char *url, const char *sql)
+static const char *create_postgres(fixture *f, const char *name, qr_strings statements)
 {
-    PGconn *connection = PQconnectdb(url);
-    PQclear(PQexec(connection, "SET client_min_messages = error"));
-    PGresult *result = PQexec(connection, sql);
-    if (*PQerrorMessage(connection))
-        fail_msg("%s", PQerrorMessage(connection));
+    (void)name;
+    QR_PUSH(&f->arena, statements, "ANALYZE");
+    return load(f, server_database(&f->arena, POSTGRES), statements);
+}
+
+static const char *plan_postgres(fixture *f, const database *base, const char *sql)
+{
+    PGconn *connection = PQconnectdb(base->url);
+    PGresult *result = PQexec(connection, qr_format(&f->arena, "EXPLAIN %s", sql));
+    assert_string_equal(PQerrorMessage(connection), "");
     qr_buffer out = {&f->arena};
     for (int row = 0; row < PQntuples(result); row++)
         qr_putf(&out, "%s\n", PQgetvalue(result, row, 0));
@@ -61,57 +58,22 @@ static const char *run_postgres(fixture *f, const char *url, const char *sql)
     return qr_buffer_text(&out);
 }
 
-static const char *plan_postgres(fixture *f, const database *base, const char *sql)
-{
-    return run_postgres(f, base->url, qr_format(&f->arena, "EXPLAIN %s", sql));
-}
-
-static const char *create_postgres(fixture *f, const char *name, qr_strings statements)
-{
-    const char *at = server("QUERENT_TEST_POSTGRES", "test-servers");
-    const char *admin = qr_format(&f->arena, "%s/postgres", at);
-    const char *url = qr_format(&f->arena, "%s/%s", at, name);
-    run_postgres(f, admin, qr_format(&f->arena, "DROP DATABASE IF EXISTS %s WITH (FORCE)", name));
-    run_postgres(f, admin, qr_format(&f->arena, "CREATE DATABASE %s", name));
-    run_postgres(f, url, qr_format(&f->arena, "%s; ANALYZE", qr_join(&f->arena, statements, "; ")));
-    return url;
-}
-
-static void run_mysql(MYSQL *connection, const char *sql)
-{
-    if (mysql_query(connection, sql) != 0)
-        fail_msg("%s: %s", sql, mysql_error(connection));
-}
-
-static MYSQL *connect_mysql(fixture *f, const char *url)
-{
-    qr_address to;
-    assert_ok(qr_address_parse(&f->arena, &(qr_db_options){url}, &to, &f->err), f->err);
-    MYSQL *connection = mysql_init(NULL);
-    if (!mysql_real_connect(connection, to.host, to.user, to.password, to.database,
-                            strtoul(to.port, NULL, 10), NULL, 0))
-        fail_msg("%s", mysql_error(connection));
-    return connection;
-}
-
 static const char *create_mysql(fixture *f, const char *name, qr_strings statements)
 {
-    const char *at = server("QUERENT_TEST_MYSQL", "test-servers");
-    MYSQL *connection = connect_mysql(f, qr_format(&f->arena, "%s/mysql", at));
-    run_mysql(connection, qr_format(&f->arena, "DROP DATABASE IF EXISTS %s", name));
-    run_mysql(connection, qr_format(&f->arena, "CREATE DATABASE %s", name));
-    run_mysql(connection, qr_format(&f->arena, "USE %s", name));
-    QR_EACH (sql, statements)
-        run_mysql(connection, *sql);
-    mysql_close(connection);
-    return qr_format(&f->arena, "%s/%s", at, name);
+    (void)name;
+    return load(f, server_database(&f->arena, MYSQL_SERVER), statements);
 }
 
 /* Each table that it reads, and how. */
 static const char *plan_mysql(fixture *f, const database *base, const char *sql)
 {
-    MYSQL *connection = connect_mysql(f, base->url);
-    run_mysql(connection, qr_format(&f->arena, "EXPLAIN %s", sql));
+    qr_address to;
+    assert_ok(qr_address_parse(&f->arena, &(qr_db_options){base->url}, &to, &f->err), f->err);
+    MYSQL *connection = mysql_init(NULL);
+    if (!mysql_real_connect(connection, to.host, to.user, to.password, to.database,
+                            strtoul(to.port, NULL, 10), NULL, 0) ||
+        mysql_query(connection, qr_format(&f->arena, "EXPLAIN %s", sql)) != 0)
+        fail_msg("%s", mysql_error(connection));
     MYSQL_RES *result = mysql_store_result(connection);
     qr_buffer out = {&f->arena};
     for (MYSQL_ROW row; (row = mysql_fetch_row(result));)
@@ -124,7 +86,9 @@ static const char *plan_mysql(fixture *f, const database *base, const char *sql)
 
 static const char *create_trino(fixture *f, const char *name, qr_strings statements)
 {
-    const char *at = server("QUERENT_TEST_TRINO", "test-trino");
+    const char *at = qr_env("QUERENT_TEST_TRINO");
+    if (!at)
+        fail_msg("No Trino server. First run: eval \"$(scripts/test-trino start)\"");
     const char *url = qr_format(&f->arena, "trino://test@%s/memory/%s", at, name);
     load_trino(url, qr_format(&f->arena, "DROP SCHEMA IF EXISTS %s CASCADE", name));
     load_trino(url, qr_format(&f->arena, "CREATE SCHEMA %s", name));

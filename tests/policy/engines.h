@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    /* Makes the database `name` anew from these statements, and gives its URL. */
+    /* Makes a database, called `name` if it needs one, from these statements, and gives its URL. */
     const char *(*create)(fixture *f, const char *name, qr_strings statements);
     sql_features features;
     bool has_keys;

@@ -14,7 +14,7 @@ const qr_dialect qr_dialect_trino = {
                 QR_FEATURE(LAMBDAS) | QR_FEATURE(QUANTIFIERS) | QR_FEATURE(GROUPING_SETS) |
                 QR_FEATURE(LATERAL) | QR_FEATURE(FULL_JOIN) | QR_FEATURE(FILTER) |
                 QR_FEATURE(NULLS_ORDER) | QR_FEATURE(INTEGER_DIVISION) |
-                QR_FEATURE(LOCAL_VIEW_NAMES),
+                QR_FEATURE(LOCAL_VIEW_NAMES) | QR_FEATURE(FRAGILE_CTES),
     .name_quote = '"',
     .barrier_limit = "9223372036854775807",
     .values_prefix = "_col",

@@ -1,8 +1,9 @@
 /* attach.c: give the policy's CTEs to the query that reads them.
  *
  * DuckDB takes a CTE that a correlated subquery reads to be correlated itself, and then refuses the
- * outer joins around it. MariaDB loses sight of outer CTEs inside the WITH of a subquery. There the
- * CTEs are written out at each use, but for the heaviest.
+ * outer joins around it. MariaDB loses sight of outer CTEs inside the WITH of a subquery. Trino
+ * holds every CTE of a WITH RECURSIVE to the rules for recursion. There the CTEs are written out at
+ * each use, but for the heaviest.
  */
 #include "sql/policy/parts.h"
 

@@ -87,11 +87,35 @@ static bool needs_no_conversion(qr_type type, const qr_node *value)
                                    : type == QR_TYPE_FLOAT && is_number(value);
 }
 
+static bool is_moment(qr_type type)
+{
+    return type == QR_TYPE_DATE || type == QR_TYPE_TIMESTAMP || type == QR_TYPE_TIMESTAMP_TZ;
+}
+
+/* Against a literal with a type of its own, PostgreSQL may convert the other side instead: a
+ * numeric compared with '1'::float8 overflows, and the error quotes it. */
+static bool takes_type(const qr_dialect *dialect, qr_type type, const qr_node *literal)
+{
+    if (is_compound(type) || !is_literal(literal))
+        return false;
+    return literal->kind != QR_NODE_CAST || qr_are_comparable(dialect, type, literal->type) ||
+           (literal->type == QR_TYPE_DATE && is_moment(type));
+}
+
 bool qr_is_safe_operand(const qr_dialect *dialect, qr_type type, const qr_node *value)
 {
     if (!qr_dialect_has(dialect, QR_HAS_INDEXES))
         return needs_no_conversion(type, value);
-    return !is_compound(type) && is_clock_reading(value);
+    return takes_type(dialect, type, value);
+}
+
+bool qr_is_safe_bound(const qr_dialect *dialect, qr_type type, const qr_node *value)
+{
+    if (!qr_dialect_has(dialect, QR_HAS_INDEXES) || is_compound(type))
+        return false;
+    /* Any two kinds of moment have an operator of their own, though a list has one type. */
+    return (is_moment(type) || qr_dialect_has(dialect, QR_HAS_LOOSE_TYPES)) &&
+           is_clock_reading(value);
 }
 
 bool qr_is_safe_pattern(const qr_node *like)
@@ -123,10 +147,23 @@ static bool compares_safely(const judge *j, const qr_node *a, const qr_node *b)
                 return false;
         return true;
     }
-    if (is_literal(a) || is_literal(b))
-        return !is_compound(a->type) && !is_compound(b->type);
+    const qr_dialect *dialect = j->policy->stored->dialect;
     qr_type type = b->kind == QR_NODE_QUERY ? b->outputs->items[0].type : b->type;
-    return qr_are_comparable(j->policy->stored->dialect, a->type, type);
+    return takes_type(dialect, a->type, b) || takes_type(dialect, type, a) ||
+           qr_are_comparable(dialect, a->type, type);
+}
+
+/* Otherwise a condition on the whole is moved into an arm together with a conversion. */
+static bool arms_agree(const judge *j, const qr_node *set)
+{
+    const qr_outputs *first = QR_CHILD(set, 0)->outputs;
+    QR_EACH (arm, set->children)
+        for (size_t i = 0; i < first->count; i++)
+            if (i >= (*arm)->outputs->count ||
+                !qr_are_comparable(j->policy->stored->dialect, first->items[i].type,
+                                   (*arm)->outputs->items[i].type))
+                return false;
+    return true;
 }
 
 static bool operands_compare_safely(const judge *j, const qr_node *node)
@@ -155,15 +192,16 @@ static bool has_plain_limits(const qr_node *query)
 static bool is_safe_itself(const judge *j, const qr_node *node)
 {
     static const bool is_structure[] = {
-        [QR_NODE_LIST] = true,   [QR_NODE_NAME] = true,   [QR_NODE_CTE] = true,
-        [QR_NODE_SET] = true,    [QR_NODE_SELECT] = true, [QR_NODE_ITEM] = true,
-        [QR_NODE_STAR] = true,   [QR_NODE_SORT] = true,   [QR_NODE_DERIVED] = true,
-        [QR_NODE_OR] = true,     [QR_NODE_AND] = true,    [QR_NODE_NOT] = true,
-        [QR_NODE_EXISTS] = true,
+        [QR_NODE_LIST] = true,   [QR_NODE_NAME] = true,    [QR_NODE_CTE] = true,
+        [QR_NODE_SELECT] = true, [QR_NODE_ITEM] = true,    [QR_NODE_STAR] = true,
+        [QR_NODE_SORT] = true,   [QR_NODE_DERIVED] = true, [QR_NODE_OR] = true,
+        [QR_NODE_AND] = true,    [QR_NODE_NOT] = true,     [QR_NODE_EXISTS] = true,
     };
     qr_node_kind kind = node->kind;
     if (kind == QR_NODE_QUERY)
         return has_plain_limits(node);
+    if (kind == QR_NODE_SET)
+        return arms_agree(j, node);
     if (kind == QR_NODE_WITH)
         return !(node->flags & QR_FLAG_RECURSIVE);
     if (kind == QR_NODE_TABLE)

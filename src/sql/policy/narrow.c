@@ -15,6 +15,8 @@
 #define MAX_HOPS 3
 /* Each is copied to every table that it reaches. */
 #define MAX_NARROWINGS 16
+#define MAX_ROUTED_NODES 1000
+#define ROUTE_NODES 10 /* about what one hop adds */
 
 typedef struct {
     qr_input *from, *to;
@@ -108,13 +110,15 @@ static bool is_outer_value(const candidate *c, const qr_node *node)
 
 static bool is_operand(candidate *c, const qr_node *node)
 {
+    const qr_dialect *dialect = c->p->dialect;
+    qr_type type = c->subject.output->type;
     if (node->kind == QR_NODE_LIST) {
         QR_EACH (member, node->children)
-            if (!is_operand(c, *member))
+            if (!qr_is_safe_operand(dialect, type, *member))
                 return false;
         return true;
     }
-    if (qr_is_safe_operand(c->p->dialect, c->subject.output->type, node))
+    if (qr_is_safe_operand(dialect, type, node) || qr_is_safe_bound(dialect, type, node))
         return true;
     c->narrowing.correlated = true;
     return is_outer_value(c, node);
@@ -149,10 +153,11 @@ static bool is_test(candidate *c, const qr_node *node)
     return (compares || kind == QR_NODE_IN) && is_operand(c, right);
 }
 
-static qr_node *with_hole(const candidate *c, const qr_node *node)
+static qr_node *with_hole(candidate *c, const qr_node *node)
 {
     if (!node)
         return NULL;
+    c->narrowing.size++;
     if (is_subject(c, node))
         return qr_node_make(c->p->arena, QR_NODE_PARAMETER, "column");
     qr_node *copy = qr_node_with(c->p->arena, node->kind, node->text, node->children.items,
@@ -245,16 +250,23 @@ static qr_node *is_among(const planner *p, route r, qr_node *keys)
 static void follow_route(const planner *p, route r, int hops)
 {
     qr_narrowings movable = {0};
+    size_t size = 0;
     QR_EACH (narrowing, r.from->narrowings)
-        if (!narrowing->correlated && narrowing->hops < hops)
+        if (!narrowing->correlated && narrowing->hops < hops) {
             QR_PUSH(p->arena, movable, *narrowing);
+            size += narrowing->size;
+        }
+    if (size > MAX_ROUTED_NODES)
+        return;
     const qr_table *table = r.from->item->table;
     /* Only visible rows may choose which rows of the other side get evaluated. */
     qr_node *rows = qr_entry_rows(p->arena, qr_entry_of_visible(p->policy, table));
     qr_node *keys = qr_select_from(p->arena, (qr_strings){&(const char *){r.key->column->name}, 1},
                                    rows, qr_narrowings_condition(p->arena, movable, table));
     qr_node *test = is_among(p, r, keys);
-    narrow(p, r.to, r.column, (qr_narrowing){.test = test, .pinpoints = true, .hops = hops});
+    narrow(
+        p, r.to, r.column,
+        (qr_narrowing){.test = test, .pinpoints = true, .size = size + ROUTE_NODES, .hops = hops});
 }
 
 static void follow_routes(const planner *p)

@@ -118,6 +118,8 @@ bool qr_is_harmless(const qr_policy *policy, const qr_node *query);
 bool qr_is_harmless_statement(const qr_policy *policy, const qr_node *query);
 /* Whether `value` is a constant that a column of this type is compared with and never fails. */
 bool qr_is_safe_operand(const qr_dialect *dialect, qr_type type, const qr_node *value);
+/* The same for a time worked out from the clock, which is safe only outside a list. */
+bool qr_is_safe_bound(const qr_dialect *dialect, qr_type type, const qr_node *value);
 /* The same for two columns. */
 bool qr_are_comparable(const qr_dialect *dialect, qr_type a, qr_type b);
 /* The same for a LIKE node. */
@@ -147,6 +149,7 @@ typedef struct {
     bool keeps_null; /* NULL may pass it */
     bool correlated; /* it reads a row of an outer query, so it cannot move any further */
     bool pinpoints;  /* it is an equality, likely to leave few rows */
+    size_t size;     /* in nodes */
     int hops;        /* how many joins it has come through */
 } qr_narrowing;
 typedef QR_LIST(qr_narrowing) qr_narrowings;

@@ -23,6 +23,8 @@ static const char *new_name(const preparer *p, const char *kind)
 /* Where a result column is called by its text, that text would show the policy. */
 static void keep_label(const preparer *p, qr_node *item)
 {
+    if (!item->text && QR_CHILD(item, 0)->flags & QR_FLAG_WHOLE_ROW)
+        item->text = QR_CHILD(item, 0)->text; /* its table may be about to get an alias */
     if (item->text || !qr_dialect_has(p->schema->dialect, QR_HAS_TEXT_LABELS) ||
         QR_CHILD(item, 0)->kind == QR_NODE_STAR || !qr_node_find(item, QR_NODE_TABLE))
         return;
@@ -102,11 +104,25 @@ typedef struct {
     qr_node *table;
 } grouping;
 
+static qr_walk_step stop_at_output(qr_node *node, void *output)
+{
+    return qr_field_of(node).output == output ? QR_WALK_STOP : QR_WALK_INTO;
+}
+
+/* A column of a ROLLUP is NULL in some groups, and must stay so. */
+static bool is_in_grouping_set(const qr_node *select, const qr_output *output)
+{
+    QR_EACH (term, QR_CHILD(select, QR_SELECT_GROUP)->children)
+        if ((*term)->kind == QR_NODE_GROUPS && !qr_node_walk(*term, stop_at_output, (void *)output))
+            return true;
+    return false;
+}
+
 static void group_by(const grouping *g, const qr_output *output)
 {
     /* These have no equality: they could not be grouped by, but may be there to be aggregated. */
     if (qr_word_listed(" json json[] point xml ", output->column->declared_type) ||
-        qr_groups_by(g->select, g->table, output))
+        qr_groups_by(g->select, g->table, output) || is_in_grouping_set(g->select, output))
         return;
     qr_node *column = qr_node_column(g->p->arena, qr_node_source_name(g->table), output->name);
     column->source = g->table;
@@ -149,7 +165,7 @@ static bool groups_by_key(const qr_node *select, const qr_node *item)
 static void complete_groups(const preparer *p, qr_node *select, qr_node *order)
 {
     qr_node *terms = select->kind == QR_NODE_SELECT ? QR_CHILD(select, QR_SELECT_GROUP) : NULL;
-    if (!terms || qr_node_find(terms, QR_NODE_GROUPS))
+    if (!terms)
         return;
     qr_nodes items = qr_from_items(p->arena, QR_CHILD(select, QR_SELECT_FROM));
     QR_EACH (item, items)

@@ -45,7 +45,7 @@ static void parse_definition(qr_policy *policy, qr_entry *view)
 }
 
 static bool binds(const qr_policy *policy, const qr_schema *schema, const qr_entry *view,
-                  qr_node *query)
+                  qr_node *query, size_t *string_count)
 {
     qr_schema as_the_view_reads_it = *schema;
     if (qr_dialect_has(schema->dialect, QR_HAS_LOCAL_VIEW_NAMES)) {
@@ -60,6 +60,7 @@ static bool binds(const qr_policy *policy, const qr_schema *schema, const qr_ent
     if (!qr_bind(policy->arena, query, &binding, &unbound))
         return false;
     qr_qualify_tables(policy->arena, query);
+    *string_count = binding.quoted_strings.count;
     return true;
 }
 
@@ -111,9 +112,20 @@ static qr_walk_step check_rule_column(qr_node *node, void *context)
     return QR_WALK_STOP;
 }
 
-static bool expand(qr_policy *policy, qr_entry *view)
+/* In SQLite, a hidden "column" in double quotes would be read as a string. */
+static bool binds_unchanged(const qr_policy *policy, const qr_entry *view,
+                            const qr_node *as_written)
 {
-    if (!binds(policy, &policy->visible, view, view->definition) ||
+    size_t strings, stored_strings = 0;
+    return binds(policy, &policy->visible, view, view->definition, &strings) &&
+           (!strings || (binds(policy, policy->stored, view,
+                               qr_node_copy(policy->arena, as_written), &stored_strings) &&
+                         strings == stored_strings));
+}
+
+static bool expand(qr_policy *policy, qr_entry *view, const qr_node *as_written)
+{
+    if (!binds_unchanged(policy, view, as_written) ||
         !qr_node_walk(view->definition, inherit_from_table, &(reading){policy, view}) ||
         !name_columns(policy, view))
         return false;
@@ -125,7 +137,7 @@ static bool expand(qr_policy *policy, qr_entry *view)
 static bool settle(qr_policy *policy, qr_entry *view, qr_error *err)
 {
     qr_node *as_written = qr_node_copy(policy->arena, view->definition);
-    if (as_written && expand(policy, view)) {
+    if (as_written && expand(policy, view, as_written)) {
         if (qr_node_walk(view->rule, check_rule_column, view))
             return true;
         qr_fail(err, QR_ERR_POLICY,
@@ -134,7 +146,8 @@ static bool settle(qr_policy *policy, qr_entry *view, qr_error *err)
                 view->stored->name);
         return qr_hint(err, "Put the rule on those tables.");
     }
-    bool needs_hidden = as_written && binds(policy, policy->stored, view, as_written);
+    size_t strings;
+    bool needs_hidden = as_written && binds(policy, policy->stored, view, as_written, &strings);
     view->definition = NULL;
     view->needs.count = 0;
     view->hidden = needs_hidden || !(view->trusted || view->rule_text);
