@@ -365,7 +365,7 @@ static path *start_path(search *s, qr_token_ids tokens, const char *text, size_t
 static path *take_fork(search *s)
 {
     fork_point *fork = best_fork(s);
-    if (!fork || promise(fork) < s->bar || s->reply->cut_off ||
+    if (!fork || promise(fork) < s->bar || (s->reply->cut_off && s->budget_tokens <= 0) ||
         (s->offered && s->budget_tokens <= -overdraft(s)))
         return NULL;
     fork->used = true;

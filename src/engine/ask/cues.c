@@ -151,7 +151,7 @@ bool qr_wording_has(qr_arena *arena, const qr_links *links, qr_wording wording)
         [QR_WORDING_NEGATES] = NEGATED,
         [QR_WORDING_WRITES] = " delete remove drop erase wipe clear truncate update change set "
                               "rename insert add create alter modify increase raise mark ",
-        [QR_WORDING_FILTERS] = NEGATED COMPARED " who whose that where missing empty null any some "
+        [QR_WORDING_FILTERS] = NEGATED COMPARED " missing empty null any some "
                                                 "male female men women letter ",
     };
     qr_word_set after_opening = ~(qr_word_set)7;

@@ -27,6 +27,8 @@
 #define WRONG_COMPARISON 4.0
 #define MISSED_NAME 3.0 /* in quotes or capitals, whether the data has it or not */
 #define IDLE_GROUP 4.0
+#define EXTRA_OUTPUT 2.0
+#define REUSED_COLUMN 1.5
 #define REUSED_VALUE 2.5
 #define MISSED_VALUE 4.0
 #define MISSED_NUMBER 4.0
@@ -337,7 +339,7 @@ static void judge_conditions(qr_fit *fit, const qr_asking *asking, const qr_outl
             between =
                 qr_equal(mention->text, "between") || (between && !qr_equal(mention->text, "and"));
             if ((adds || qr_equal(mention->text, "where")) && !(comparable & ~used))
-                qr_fit_add(fit, IDLE_CONDITION * (open_ended && !adds ? 0.3 : 1),
+                qr_fit_add(fit, IDLE_CONDITION * (open_ended && !adds ? 0.2 : 1),
                            "The query may have a condition that was not asked for.%s", "");
         } else if (mention->kind != QR_MENTION_UNKNOWN &&
                    !(mention->unfinished && mention->kind == QR_MENTION_STRING)) {
@@ -444,6 +446,24 @@ static void judge_omissions(qr_fit *fit, const qr_asking *asking, numbers said, 
     }
 }
 
+static void judge_lists(qr_fit *fit, const qr_links *links, const qr_outline *outline)
+{
+    int outputs = 1;
+    qr_word_set filtered = 0;
+    QR_EACH (mention, outline->mentions) {
+        if (mention->kind == QR_MENTION_KEYWORD && qr_equal(mention->text, "select") && mention->output)
+            outputs = 1;
+        if (mention->kind == QR_MENTION_KEYWORD && mention->output && !mention->in_call &&
+            qr_equal(mention->text, ",") && ++outputs > links->most_outputs)
+            qr_fit_add(fit, EXTRA_OUTPUT, "The result may show more than was asked for.%s", "");
+        if (mention->kind == QR_MENTION_COLUMN && mention->clause == QR_IN_FILTER)
+            filtered |= mention->link->words;
+        if (mention->kind == QR_MENTION_COLUMN && mention->clause == QR_IN_ORDER &&
+            mention->link->words && !(mention->link->words & ~filtered))
+            qr_fit_add(fit, REUSED_COLUMN, "The question may not sort by %s.", mention->link->name);
+    }
+}
+
 /* Counting the rows of one table by its own key counts ones. */
 static void judge_grouping(qr_fit *fit, const qr_outline *outline)
 {
@@ -528,7 +548,10 @@ qr_fit qr_fit_judge(qr_arena *arena, const qr_asking *asking, const qr_outline *
                        "The question does not mention the number %s.", mention->text);
     }
     if (links->english && !links->hinted)
+        {
         judge_conditions(&fit, asking, outline, said);
+        judge_lists(&fit, links, outline);
+    }
     coverage covered =
         outline->complete ? find_coverage(arena, asking, outline, said) : (coverage){0};
     if (outline->complete) {

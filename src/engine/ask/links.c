@@ -243,6 +243,17 @@ static qr_word_set find_outputs(const char *question, qr_words words)
     return outputs;
 }
 
+static int count_listed(const char *question, qr_words words)
+{
+    int count = 1;
+    QR_EACH (word, words) {
+        bool comma = question[word->where.end] == ',' && !qr_starts_with(question + word->where.end, ", and ");
+        count += comma + qr_word_listed(" and each per every by along together well respective corresponding full "
+                                        "details information who top their different ", word->text);
+    }
+    return count;
+}
+
 qr_word_set qr_words_within(const qr_links *links, qr_span span)
 {
     qr_word_set words = 0;
@@ -290,6 +301,7 @@ const qr_links *qr_links_find(qr_arena *arena, const qr_catalog *catalog, qr_tab
     qr_links *links = QR_NEW(arena, qr_links);
     *links = (qr_links){.words = l.question, .said = qr_fold(arena, text), .hinted = hint && *hint};
     links->outputs = find_outputs(text, l.question);
+    links->most_outputs = count_listed(text, l.question);
     for (size_t i = 0; i < l.question.count; i++) {
         const qr_word *word = &l.question.items[i];
         l.singular[i] = qr_word_singular(arena, word->text);

@@ -307,6 +307,8 @@ static void read_name(reader *r, size_t i)
                         token_is(r, i - 2, ")") && unfinished);
     if (token_is(r, i + 1, ".")) {
         r->outline.qualifiers += r->at->clause != QR_IN_FROM;
+        if (r->at->clause == QR_IN_FROM && !may_be_schema(r, token->text))
+            mention(r, QR_MENTION_UNKNOWN, token->text, NULL, false);
         r->after_value = false;
     } else if (is_keyword(r, i, unfinished) && !(defines_cte && token_is(r, i + 1, "("))) {
         read_keyword(r, token->text, unfinished);
@@ -422,6 +424,8 @@ qr_outline qr_outline_read(qr_arena *arena, const qr_dialect *dialect, const qr_
     size_t i = 0;
     for (; i < r->tokens.count && !token_is(r, i, ";"); i++)
         read_token(r, i);
+    r->outline.flourishes += r->after_value && qr_ends_with(sql, " ");
+    r->outline.clause = r->levels[0].clause;
     if (ended || i < r->tokens.count) {
         end_item(r);
         r->outline.complete = true;

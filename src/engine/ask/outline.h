@@ -42,7 +42,8 @@ typedef struct {
     int qualifiers;
     int flourishes;       /* aliases and line breaks */
     const char *foreseen; /* the rest of a keyword that has been begun, or NULL */
-    bool writes;
+    qr_clause clause; /* where the outermost query has got to */
+bool writes;
     int subqueries;
     int length; /* in names, values and keywords, without punctuation */
     int nested_aggregates;
