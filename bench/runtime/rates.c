@@ -166,8 +166,8 @@ static bool compare(const bench *b, int rounds, qr_error *err)
         writing[who][round] = 1000 * (timed->written - 1) / (timed->last_ms - timed->first_ms);
     }
     printf("%s\nMedian of %d rounds\n\n%-16s %7s %9s %6s %7s %9s %6s\n",
-           qr_model_hardware(b->arena), rounds, "", "prompt", "tokens/s", "ratio", "reply",
-           "tokens/s", "ratio");
+           qr_model_hardware(b->arena).description, rounds, "", "prompt", "tokens/s", "ratio",
+           "reply", "tokens/s", "ratio");
     for (contender who = BARE; who < CONTENDERS; who++) {
         double read = median(reading[who], rounds), written = median(writing[who], rounds);
         printf("%-16s %7d %9.1f %6.2f %7d %9.1f %6.2f\n", names[who], laps[who].read, read,

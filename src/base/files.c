@@ -148,6 +148,33 @@ bool qr_file_write(const char *path, const void *bytes, size_t length, qr_error 
     return ok;
 }
 
+static void close_folder(void *folder)
+{
+    closedir(folder);
+}
+
+bool qr_folder_list(qr_arena *arena, const char *folder, qr_strings *paths, qr_error *err)
+{
+    *paths = (qr_strings){0};
+    qr_arena *holder = qr_arena_child(arena);
+    DIR *listing = opendir(folder);
+    bool ok = listing || errno == ENOENT || qr_fail_file(err, "read", folder);
+    if (listing)
+        qr_arena_defer(holder, close_folder, listing);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (entry->d_name[0] != '.')
+            QR_PUSH(arena, *paths, qr_format(arena, "%s/%s", folder, entry->d_name));
+    qr_arena_release(holder);
+    return ok;
+}
+
+qr_strings qr_folder_paths(qr_arena *arena, const char *folder)
+{
+    qr_strings paths;
+    qr_error unreadable;
+    return qr_folder_list(arena, folder, &paths, &unreadable) ? paths : (qr_strings){0};
+}
+
 typedef struct {
     const char *path;
     uint64_t bytes;
@@ -160,24 +187,15 @@ static int newest_first(const void *a, const void *b)
     return (left->modified < right->modified) - (left->modified > right->modified);
 }
 
-static void close_folder(void *folder)
-{
-    closedir(folder);
-}
-
 void qr_folder_trim(qr_arena *arena, const char *folder, uint64_t max_bytes)
 {
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return;
     qr_arena *scratch = qr_arena_child(arena);
-    qr_arena_defer(scratch, close_folder, listing);
+    qr_strings paths = qr_folder_paths(scratch, folder);
     QR_LIST(file_entry) files = {0};
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        const char *path = qr_format(scratch, "%s/%s", folder, entry->d_name);
+    QR_EACH (path, paths) {
         struct stat status;
-        if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
-            QR_PUSH(scratch, files, {path, status.st_size, status.st_mtime});
+        if (lstat(*path, &status) == 0 && S_ISREG(status.st_mode))
+            QR_PUSH(scratch, files, {*path, status.st_size, status.st_mtime});
     }
     if (files.count)
         qsort(files.items, files.count, sizeof *files.items, newest_first);

@@ -27,5 +27,10 @@ QR_CHECKED bool qr_file_read_text(qr_arena *arena, const char *path, size_t max_
                                   const char **text, qr_error *err);
 /* Replaces the file all at once or not at all, readable by the user alone. */
 QR_CHECKED bool qr_file_write(const char *path, const void *bytes, size_t length, qr_error *err);
+/* The paths in a folder, in no order and without hidden ones. A missing folder is empty. */
+QR_CHECKED bool qr_folder_list(qr_arena *arena, const char *folder, qr_strings *paths,
+                               qr_error *err);
+/* The same, where a folder that cannot be read may count as empty too. */
+qr_strings qr_folder_paths(qr_arena *arena, const char *folder);
 /* Removes the least recently modified files of a folder until the rest fit in `max_bytes`. */
 void qr_folder_trim(qr_arena *arena, const char *folder, uint64_t max_bytes);

@@ -136,6 +136,14 @@ bool qr_equal_caseless(const char *a, const char *b)
     return *a == *b;
 }
 
+bool qr_is_among(qr_strings texts, const char *text)
+{
+    QR_EACH (item, texts)
+        if (qr_equal(*item, text))
+            return true;
+    return false;
+}
+
 bool qr_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

@@ -31,6 +31,7 @@ const char *qr_buffer_text(const qr_buffer *buffer);
 /* NULL equals only NULL. "Caseless" ignores ASCII case alone, as SQL names do. */
 bool qr_equal(const char *a, const char *b);
 bool qr_equal_caseless(const char *a, const char *b);
+bool qr_is_among(qr_strings texts, const char *text);
 bool qr_starts_with(const char *text, const char *prefix);
 bool qr_ends_with(const char *text, const char *suffix);
 char *qr_lower(qr_arena *arena, const char *text); /* ASCII letters only */

@@ -45,14 +45,6 @@ struct qr_catalog {
     struct qr_ranking *ranking;
 };
 
-static inline bool qr_is_among(qr_strings texts, const char *text)
-{
-    QR_EACH (item, texts)
-        if (qr_equal(*item, text))
-            return true;
-    return false;
-}
-
 static inline size_t qr_table_number(const qr_catalog *catalog, const qr_table *table)
 {
     return table - catalog->view->schema->tables.items;

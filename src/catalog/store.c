@@ -4,7 +4,6 @@
 #include "base/files.h"
 #include "base/map.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -121,24 +120,15 @@ bool qr_store_open(qr_arena *arena, const char *label, const char *view_key, qr_
            qr_fail(err, QR_ERR_UNSUPPORTED, "cannot make a catalog: %s", sqlite3_errmsg(store->db));
 }
 
-static void close_folder(void *folder)
-{
-    closedir(folder);
-}
-
 bool qr_store_remove(qr_arena *arena, const char *label, qr_error *err)
 {
-    const char *folder = qr_path(arena, QR_FOLDER_CACHE, FOLDER);
     const char *prefix = path_prefix(arena, label);
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return errno == ENOENT || qr_fail_file(err, "read", folder);
-    qr_arena_defer(arena, close_folder, listing);
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        const char *path = qr_format(arena, "%s/%s", folder, entry->d_name);
-        if (qr_starts_with(path, prefix) && unlink(path) != 0 && errno != ENOENT)
-            return qr_fail_file(err, "remove", path);
-    }
+    qr_strings paths;
+    if (!qr_folder_list(arena, qr_path(arena, QR_FOLDER_CACHE, FOLDER), &paths, err))
+        return false;
+    QR_EACH (path, paths)
+        if (qr_starts_with(*path, prefix) && unlink(*path) != 0 && errno != ENOENT)
+            return qr_fail_file(err, "remove", *path);
     return true;
 }
 

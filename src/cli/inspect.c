@@ -89,6 +89,21 @@ static void add_state(qr_arena *arena, qr_result *listing, const char *part, con
                                          qr_json_text(state, "state"), detail)});
 }
 
+/* The setting has a row to itself, so that it can be copied. */
+static void add_suggestion(qr_arena *arena, qr_result *listing, const json_t *report)
+{
+    const json_t *best = json_object_get(report, "suggested_model");
+    if (!json_is_object(best) || qr_equal(qr_json_text(best, "name"),
+                                          qr_json_text(json_object_get(report, "model"), "name")))
+        return;
+    qr_listing_add(arena, listing, (const char *[]){"local model", qr_json_text(best, "detail")});
+    qr_listing_add(
+        arena, listing,
+        (const char *[]){"to use it", qr_format(arena, "--model %s", qr_json_text(best, "name"))});
+    qr_listing_add(arena, listing,
+                   (const char *[]){"or in settings", qr_json_text(best, "setting")});
+}
+
 static qr_result list_health(qr_arena *arena, const json_t *report)
 {
     qr_result listing = qr_listing_make(arena, (const char *[]){"part", "state", NULL});
@@ -96,6 +111,7 @@ static qr_result list_health(qr_arena *arena, const json_t *report)
     for (size_t i = 0; i < QR_COUNT(facts); i++)
         qr_listing_add(arena, &listing, (const char *[]){facts[i], qr_json_text(report, facts[i])});
     add_state(arena, &listing, "model", json_object_get(report, "model"));
+    add_suggestion(arena, &listing, report);
     const json_t *database;
     size_t i;
     json_array_foreach (json_object_get(report, "databases"), i, database)
@@ -142,7 +158,8 @@ const qr_command qr_command_health = {
     .name = "health",
     .arguments = "",
     .summary = "Check the model, the hardware and each database",
-    .details = "The exit status is 1 when a database or the model cannot be used.\n",
+    .details = "It also names the best local model that this machine can hold.\n"
+               "The exit status is 1 when a database or the model cannot be used.\n",
     .options = (const qr_option *const[]){&qr_option_database, NULL},
     .run = run_health,
 };

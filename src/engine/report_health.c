@@ -2,6 +2,7 @@
 #include "engine/reports.h"
 #include "engine/state.h"
 #include "model/library.h"
+#include "model/suggest.h"
 
 #include <unistd.h>
 
@@ -83,6 +84,18 @@ static json_t *check_model(check_up *job)
     return failure_json(job, name, &err);
 }
 
+static json_t *suggestion_json(qr_arena *arena, qr_hardware hardware)
+{
+    const qr_suggested_model *best = qr_model_suggest(hardware);
+    if (!best)
+        return json_null();
+    return qr_json_keep(
+        arena, json_pack("{ss ss ss}", "name", best->spec, "detail",
+                         qr_format(arena, "the best that fits here: %.1f GB, reported at %s",
+                                   best->gigabytes, best->reported),
+                         "setting", qr_format(arena, "model: %s", best->spec)));
+}
+
 static json_t *check_database(check_up *job, const qr_target *target)
 {
     qr_source source;
@@ -115,10 +128,12 @@ bool qr_report_health(qr_engine *engine, qr_arena *arena, const qr_request *requ
         if (!qr_stop_check(request->stop, err))
             return false;
     }
+    qr_hardware hardware = qr_model_hardware(arena);
     *report = qr_json_keep(
-        arena, json_pack("{ss ss sO sO sO sO}", "status", job.healthy ? "ok" : "error", "version",
-                         QR_VERSION, "settings", qr_json_string(arena, engine->config.path),
-                         "hardware", qr_json_string(arena, qr_model_hardware(arena)), "model",
-                         model, "databases", databases));
+        arena,
+        json_pack("{ss ss sO sO sO sO sO}", "status", job.healthy ? "ok" : "error", "version",
+                  QR_VERSION, "settings", qr_json_string(arena, engine->config.path), "hardware",
+                  qr_json_string(arena, hardware.description), "model", model, "suggested_model",
+                  suggestion_json(arena, hardware), "databases", databases));
     return true;
 }

@@ -77,9 +77,8 @@ static bool open_source(const run *self, const qr_case *item, qr_source *source,
 static bool has_chosen_tag(const qr_eval_options *options, const qr_case *item)
 {
     QR_EACH (chosen, options->tags)
-        QR_EACH (tag, item->tags)
-            if (qr_equal(*chosen, *tag))
-                return true;
+        if (qr_is_among(item->tags, *chosen))
+            return true;
     return !options->tags.count;
 }
 

@@ -54,8 +54,15 @@ void qr_model_close(qr_model *model);
 const qr_model_info *qr_model_describe(const qr_model *model);
 /* Whether `spec` names a hosted model. */
 bool qr_model_is_hosted(const char *spec);
-/* The active CPU features and any GPU, for people. Loads no model. */
-const char *qr_model_hardware(qr_arena *arena);
+
+typedef struct {
+    const char *description; /* the memory, the active CPU features and any GPU, for people */
+    uint64_t memory_bytes;   /* that this process may use */
+    uint64_t gpu_bytes;      /* of all GPUs with memory of their own */
+} qr_hardware;
+
+/* Loads no model. */
+qr_hardware qr_model_hardware(qr_arena *arena);
 
 /* Threads may share a model. */
 QR_CHECKED bool qr_model_generate(qr_model *model, qr_arena *arena, const qr_prompt *prompt,

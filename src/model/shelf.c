@@ -5,7 +5,6 @@
 #include "base/json.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -32,31 +31,10 @@ qr_shelf qr_shelf_for(qr_arena *arena, const char *name)
         .name = name, .folder = folder, .workshop = qr_format(arena, "%s/workshop", folder)};
 }
 
-static void close_folder(void *folder)
-{
-    closedir(folder);
-}
-
-/* The paths in a folder, hidden ones left out. */
-static qr_strings paths_in(qr_arena *arena, const char *folder)
-{
-    qr_strings paths = {0};
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return paths;
-    qr_arena *holder = qr_arena_child(arena);
-    qr_arena_defer(holder, close_folder, listing);
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (entry->d_name[0] != '.')
-            QR_PUSH(arena, paths, qr_format(arena, "%s/%s", folder, entry->d_name));
-    qr_arena_release(holder);
-    return paths;
-}
-
 static uint64_t weight_bytes(qr_arena *arena, const char *folder)
 {
     uint64_t bytes = 0;
-    qr_strings paths = paths_in(arena, folder);
+    qr_strings paths = qr_folder_paths(arena, folder);
     QR_EACH (path, paths) {
         struct stat status;
         if (qr_ends_with(*path, ".gguf") && stat(*path, &status) == 0)
@@ -101,7 +79,7 @@ static int by_name(const void *a, const void *b)
 qr_model_files qr_shelf_list(qr_arena *arena)
 {
     qr_model_files files = {0};
-    qr_strings folders = paths_in(arena, qr_path(arena, QR_FOLDER_MODELS, ""));
+    qr_strings folders = qr_folder_paths(arena, qr_path(arena, QR_FOLDER_MODELS, ""));
     QR_EACH (folder, folders) {
         qr_model_file file;
         if (read_about(arena, *folder, NULL, &file))

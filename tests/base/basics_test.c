@@ -92,6 +92,12 @@ static void files_are_private_capped_and_trimmed(void **state)
     assert_ok(qr_file_read_text(&arena, path, 8, &text, &err), err);
     assert_string_equal(text, "hello");
     assert_fails(qr_file_read_text(&arena, path, 7, &text, &err), err, QR_ERR_LIMIT);
+    qr_strings paths;
+    assert_ok(qr_folder_list(&arena, folder, &paths, &err), err);
+    assert_true(paths.count == 1 && qr_is_among(paths, path));
+    assert_fails(qr_folder_list(&arena, path, &paths, &err), err, QR_ERR_FILE);
+    assert_ok(qr_folder_list(&arena, qr_format(&arena, "%s/none", folder), &paths, &err), err);
+    assert_int_equal(paths.count, 0);
     qr_folder_trim(&arena, folder, 8);
     assert_int_equal(access(path, F_OK), 0);
     qr_folder_trim(&arena, folder, 7);

@@ -132,6 +132,14 @@ def test_health(q):
     assert q.json("health", "-d", "hr", "--model", "none.gguf", status=1)["model"]["hint"]
 
 
+def test_health_suggests_a_model_as_a_line_for_the_settings(q):
+    best = q.json("health", "-d", "hr.db")["suggested_model"]
+    assert best["setting"] in q.run("health", "-d", "hr.db")[0]
+    q.settings(best["setting"])
+    assert q.json("health", "-d", "hr.db")["model"]["name"] == best["name"]
+    assert best["setting"] not in q.run("health", "-d", "hr.db")[0]
+
+
 def test_model_commands_without_a_model(q):
     assert q.json("model", "list") == {"models": []}
     q.fails("not_found", "model", "remove", "hf:nobody/nothing")

@@ -3,6 +3,8 @@ foreach(tool import_model probe steer_probe)
   target_link_libraries(${tool} PRIVATE qr_model)
 endforeach()
 
+qr_test(suggest LIBRARIES qr_model)
+
 foreach(name embedder import library openai runtime)
   add_test(NAME model.${name}
            COMMAND pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)

@@ -1,4 +1,4 @@
-/* backend.c: start llama.cpp once, keep it quiet, and count the cores that it should use. */
+/* backend.c: start llama.cpp once, keep it quiet, and measure the machine for it. */
 #include "model/llama/backend.h"
 
 #include "base/text.h"
@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #ifdef __APPLE__
 #include <sys/sysctl.h>
 #else
@@ -83,7 +84,17 @@ bool qr_llama_load(const char *path, qr_stop stop, struct llama_model **model, q
                         "fetched, run `querent model remove`, then `querent model pull`.");
 }
 
+static uint64_t physical_memory(void)
+{
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
 #ifdef __APPLE__
+
+uint64_t qr_llama_memory(void)
+{
+    return physical_memory();
+}
 
 int qr_llama_threads(void)
 {
@@ -132,22 +143,46 @@ static long within_quota(long cores, const char *quota_text, const char *period_
     return quota > 0 && period > 0 ? QR_MIN(cores, quota / period) : cores;
 }
 
+static long within_cpu_max(long cores, const char *line)
+{
+    return within_quota(cores, line, line + strcspn(line, " ")); /* "QUOTA PERIOD" */
+}
+
+static long within_bytes(long bytes, const char *line)
+{
+    long most = strtol(line, NULL, 10);
+    return most > 0 ? QR_MIN(bytes, most) : bytes;
+}
+
+/* Version 2 of control groups: a limit in this process's group or any above it applies. */
+static long within_groups(long amount, const char *name, long (*within)(long, const char *))
+{
+    char line[PATH_MAX], group[PATH_MAX + 16];
+    read_line("/proc/self", "cgroup", line);
+    snprintf(group, sizeof group, "/sys/fs/cgroup%s", qr_starts_with(line, "0::") ? line + 3 : "");
+    for (; qr_starts_with(group, "/sys/fs/cgroup"); *strrchr(group, '/') = '\0') {
+        read_line(group, name, line);
+        amount = within(amount, line);
+    }
+    return amount;
+}
+
+uint64_t qr_llama_memory(void)
+{
+    char limit[PATH_MAX];
+    read_line("/sys/fs/cgroup/memory", "memory.limit_in_bytes", limit);
+    return within_groups(within_bytes((long)physical_memory(), limit), "memory.max", within_bytes);
+}
+
 int qr_llama_threads(void)
 {
-    char quota[PATH_MAX], period[PATH_MAX], line[PATH_MAX], group[PATH_MAX + 16];
+    char quota[PATH_MAX], period[PATH_MAX];
 
     /* Version 1 of control groups, as a container sees it. */
     read_line("/sys/fs/cgroup/cpu", "cpu.cfs_quota_us", quota);
     read_line("/sys/fs/cgroup/cpu", "cpu.cfs_period_us", period);
     long cores = within_quota(allowed_cores(), quota, period);
-
-    /* Version 2: "QUOTA PERIOD", in this process's group or any above it. */
-    read_line("/proc/self", "cgroup", line);
-    snprintf(group, sizeof group, "/sys/fs/cgroup%s", qr_starts_with(line, "0::") ? line + 3 : "");
-    for (; qr_starts_with(group, "/sys/fs/cgroup"); *strrchr(group, '/') = '\0') {
-        read_line(group, "cpu.max", quota);
-        cores = within_quota(cores, quota, quota + strcspn(quota, " "));
-    }
+    cores = within_groups(cores, "cpu.max", within_cpu_max);
     return (int)QR_MAX(cores, 1);
 }
 

@@ -12,6 +12,8 @@ void qr_llama_start(void);
 const char *qr_llama_last_error(void);
 /* The physical cores that this process may use, within its affinity and its CPU quota. */
 int qr_llama_threads(void);
+/* The bytes of main memory that this process may use. */
+uint64_t qr_llama_memory(void);
 /* Starts llama.cpp and loads a GGUF file, with as many layers on a GPU as fit. */
 QR_CHECKED bool qr_llama_load(const char *path, qr_stop stop, struct llama_model **model,
                               qr_error *err);

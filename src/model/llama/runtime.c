@@ -261,11 +261,14 @@ bool qr_runtime_predict(qr_runtime *runtime, int slot, qr_token_ids tokens, size
     return true;
 }
 
-const char *qr_model_hardware(qr_arena *arena)
+qr_hardware qr_model_hardware(qr_arena *arena)
 {
     qr_llama_start();
     qr_buffer out = {arena};
-    qr_putf(&out, "%d CPU threads:", qr_llama_threads());
+    qr_hardware hardware = {.memory_bytes = qr_llama_memory()};
+    int threads = qr_llama_threads();
+    qr_putf(&out, "%.1f GB of memory; %d CPU thread%s:", hardware.memory_bytes / 1e9, threads,
+            threads == 1 ? "" : "s");
     ggml_backend_reg_t cpu = ggml_backend_reg_by_name("CPU");
     ggml_backend_get_features_t features =
         cpu ? ggml_backend_reg_get_proc_address(cpu, "ggml_backend_get_features") : NULL;
@@ -277,6 +280,13 @@ const char *qr_model_hardware(qr_arena *arena)
         enum ggml_backend_dev_type type = ggml_backend_dev_type(device);
         if (type == GGML_BACKEND_DEVICE_TYPE_GPU || type == GGML_BACKEND_DEVICE_TYPE_IGPU)
             qr_putf(&out, "; GPU: %s", ggml_backend_dev_description(device));
+        if (type == GGML_BACKEND_DEVICE_TYPE_GPU) { /* an integrated one shares main memory */
+            size_t free_bytes, total_bytes;
+            ggml_backend_dev_memory(device, &free_bytes, &total_bytes);
+            hardware.gpu_bytes += total_bytes;
+            qr_putf(&out, ", %.1f GB", total_bytes / 1e9);
+        }
     }
-    return out.bytes;
+    hardware.description = out.bytes;
+    return hardware;
 }
