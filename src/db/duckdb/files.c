@@ -1,9 +1,9 @@
 /* files.c: finding data files, naming their tables, and showing them to DuckDB. */
 #include "db/duckdb/files.h"
 
+#include "base/files.h"
 #include "db/duckdb/csv.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -38,12 +38,6 @@ bool qr_is_data_path(const char *path)
     return is_data_file(path) || is_kind(path, S_IFDIR);
 }
 
-static void close_folder(void *folder)
-{
-    if (folder)
-        closedir(folder);
-}
-
 static int by_path(const void *a, const void *b)
 {
     return strcmp(((const qr_data_file *)a)->path, ((const qr_data_file *)b)->path);
@@ -73,15 +67,13 @@ qr_data_files qr_data_files_list(qr_arena *arena, const char *path)
 {
     qr_data_files files = {0};
     qr_arena *listing = qr_arena_child(arena);
-    DIR *folder = opendir(path);
-    qr_arena_defer(listing, close_folder, folder);
     if (is_data_file(path))
         QR_PUSH(arena, files, (qr_data_file){path});
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        const char *inside = qr_format(listing, "%s/%s", path, entry->d_name);
-        /* Hidden files, and the lock files of spreadsheets, hold no table. */
-        if (!strchr(".~", *entry->d_name) && is_data_file(inside))
-            QR_PUSH(arena, files, (qr_data_file){qr_copy(arena, inside)});
+    qr_strings paths = qr_folder_paths(listing, path);
+    QR_EACH (inside, paths) {
+        bool is_spreadsheet_lock = strrchr(*inside, '/')[1] == '~';
+        if (!is_spreadsheet_lock && is_data_file(*inside))
+            QR_PUSH(arena, files, (qr_data_file){qr_copy(arena, *inside)});
     }
     qr_arena_release(listing);
     if (files.count)

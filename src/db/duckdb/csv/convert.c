@@ -9,7 +9,6 @@
 #include "base/files.h"
 #include "db/duckdb/csv/sheet.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -172,20 +171,17 @@ static bool convert(qr_sheet *sheet, const char *parquet, qr_error *err)
 }
 
 /* Removes earlier conversions of this file, and any that nobody has used for long. */
-static void clear_out(const char *folder_path, const char *identity, const char *current)
+static void clear_out(qr_arena *arena, const char *folder, const char *identity,
+                      const char *current)
 {
-    DIR *folder = opendir(folder_path);
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
+    qr_strings paths = qr_folder_paths(arena, folder);
+    QR_EACH (path, paths) {
+        const char *name = strrchr(*path, '/') + 1;
         struct stat file;
-        bool is_unused = fstatat(dirfd(folder), entry->d_name, &file, 0) == 0 &&
-                         time(NULL) - file.st_mtime > MAX_UNUSED_S;
-        if (is_unused ||
-            (qr_starts_with(entry->d_name, identity) && !qr_equal(entry->d_name, current)))
-            unlinkat(dirfd(folder), entry->d_name, 0);
+        bool is_unused = stat(*path, &file) == 0 && time(NULL) - file.st_mtime > MAX_UNUSED_S;
+        if (is_unused || (qr_starts_with(name, identity) && !qr_equal(name, current)))
+            unlink(*path);
     }
-    closedir(folder);
 }
 
 bool qr_csv_convert(const qr_call *call, qr_arena *arena, const char *path, const char **parquet,
@@ -205,7 +201,7 @@ bool qr_csv_convert(const qr_call *call, qr_arena *arena, const char *path, cons
     if (!ok) {
         qr_sheet *sheet = QR_NEW(scratch, qr_sheet);
         *sheet = (qr_sheet){scratch, call->address, path, strrchr(path, '/') + 1, call->stop};
-        clear_out(folder, identity, name);
+        clear_out(scratch, folder, identity, name);
         ok = convert(sheet, *parquet, err);
     }
     qr_arena_release(scratch);
