@@ -129,6 +129,8 @@ void qr_put_interval(qr_buffer *out, int64_t months, int64_t days, int64_t micro
 /* Indexes the tables, and respells or drops each foreign key so that it keeps schema.h's promise.
  */
 void qr_schema_finish(const qr_call *call, qr_schema *schema);
+/* A foreign key that this account cannot follow. Roles then need a rule for its table. */
+qr_foreign_key qr_unreadable_key(const char *parent_table);
 
 /* cost.c */
 

@@ -2,7 +2,8 @@
  *
  * SQLite keeps foreign keys as they were typed, and on a server a key may name a table or a column
  * that this account cannot read. A key to a table that exists but is left out stays, because roles
- * must know that its rows depend on something unseen.
+ * must know that its rows depend on something unseen. For the same reason, a key through a column
+ * that cannot be read stays, as one that leads to no listed table and has no columns.
  */
 #include "db/driver.h"
 
@@ -70,6 +71,11 @@ static bool resolve(const qr_address *address, const qr_schema *schema, const qr
            respell(parent, key->parent_columns);
 }
 
+qr_foreign_key qr_unreadable_key(const char *parent_table)
+{
+    return (qr_foreign_key){.parent_schema = "", .parent_table = parent_table};
+}
+
 static bool same_foreign_key(const qr_foreign_key *a, const qr_foreign_key *b)
 {
     return qr_equal(a->parent_table, b->parent_table) &&
@@ -82,6 +88,11 @@ static void finish_foreign_keys(const qr_address *address, const qr_schema *sche
     size_t kept = 0;
     QR_EACH (key, table->foreign_keys) {
         bool is_wanted = resolve(address, schema, table, key);
+        /* In a file every column can be read, so a key that does not resolve is a broken one. */
+        if (!is_wanted && !address->path && find_parent(schema, key) != table) {
+            *key = qr_unreadable_key(key->parent_table);
+            is_wanted = true;
+        }
         for (size_t i = 0; i < kept; i++)
             is_wanted &= !same_foreign_key(key, &table->foreign_keys.items[i]);
         if (is_wanted)

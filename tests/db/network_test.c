@@ -2,6 +2,7 @@
 #include "db/relay.h"
 #include "db/servers.h"
 #include "db/summary.h"
+#include "sql/guard.h"
 
 static const char *server;
 
@@ -39,7 +40,9 @@ static void describes_only_what_the_account_may_read(void **state)
     assert_string_equal(qr_db_label(f->db), qr_db_url_redact(&f->arena, url, NULL));
     qr_schema schema = fixture_describe(f);
     assert_string_equal(table_names(f, &schema), "partly plain");
-    assert_string_equal(table_summary(f, table_named(&schema, "partly")), "shown integer");
+    assert_string_equal(table_summary(f, table_named(&schema, "partly")),
+                        qr_equal(server, POSTGRES) ? "shown integer"
+                                                   : "shown integer;  -> (unknown)()");
     assert_string_equal(table_summary(f, table_named(&schema, "plain")),
                         "id integer!, closed integer; key id; closed -> closed(id)");
 
@@ -49,6 +52,51 @@ static void describes_only_what_the_account_may_read(void **state)
     server_load(admin, qr_format(&f->arena, "GRANT UPDATE (salary) ON partly TO %s", user));
     assert_ok(qr_db_can_write(f->db, (qr_stop){0}, &can_write, &f->err), f->err);
     assert_true(can_write);
+}
+
+/* Connects as an account that has these grants, in which %1$s is its name. */
+static qr_schema describe_staff(fixture *f, const char *grants)
+{
+    const char *user, *admin = server_database(&f->arena, server);
+    const char *url = server_account(&f->arena, admin, &user);
+    server_load(
+        admin,
+        "CREATE TABLE staff (id int PRIMARY KEY, team int);"
+        "CREATE TABLE pay (staff int, amount int, FOREIGN KEY (staff) REFERENCES staff (id));"
+        "INSERT INTO staff VALUES (1, 1), (2, 2); INSERT INTO pay VALUES (1, 10), (2, 20)");
+    server_load(admin, qr_format(&f->arena, grants, user));
+    assert_ok(fixture_open(f, url), f->err);
+    return fixture_describe(f);
+}
+
+static void assert_pay_needs_a_rule(fixture *f, const char *grants)
+{
+    qr_schema schema = describe_staff(f, grants);
+    qr_pair rules[] = {{"staff", "team = 1"}, {"pay", "amount < 15"}};
+    qr_view view;
+    qr_role role = {"lead", {rules, 1}};
+    assert_fails(
+        qr_view_make(&f->arena, &schema, &role, (qr_pairs){0}, (qr_strings){0}, &view, &f->err),
+        f->err, QR_ERR_POLICY);
+    assert_contains(f->err.hint, "\"pay\"");
+    for (size_t count = 0; count <= 2; count += 2) {
+        role.rows.count = count;
+        assert_ok(
+            qr_view_make(&f->arena, &schema, &role, (qr_pairs){0}, (qr_strings){0}, &view, &f->err),
+            f->err);
+    }
+}
+
+static void a_key_from_an_unreadable_column_opens_no_rows(void **state)
+{
+    assert_pay_needs_a_rule(*state,
+                            "GRANT SELECT ON staff TO %1$s; GRANT SELECT (amount) ON pay TO %1$s");
+}
+
+static void a_key_to_an_unreadable_column_opens_no_rows(void **state)
+{
+    assert_pay_needs_a_rule(*state,
+                            "GRANT SELECT (team) ON staff TO %1$s; GRANT SELECT ON pay TO %1$s");
 }
 
 static void verifies_the_certificate_and_the_host(void **state)
@@ -120,6 +168,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_missing_or_wrong_password_is_a_login_error),
         FIXTURE_TEST(describes_only_what_the_account_may_read),
+        FIXTURE_TEST(a_key_from_an_unreadable_column_opens_no_rows),
+        FIXTURE_TEST(a_key_to_an_unreadable_column_opens_no_rows),
         FIXTURE_TEST(verifies_the_certificate_and_the_host),
         FIXTURE_TEST(a_silent_connection_ends_at_the_deadline),
         FIXTURE_TEST(a_dropped_connection_is_replaced),

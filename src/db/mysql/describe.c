@@ -101,13 +101,45 @@ static bool list(qr_call *call, const char *sql, qr_result *result, qr_error *er
     return qr_mysql_list(call, qr_format(call->scratch, sql, schema_condition(call)), result, err);
 }
 
+static const char *without_backticks(qr_arena *arena, const char *text)
+{
+    qr_buffer out = {arena};
+    for (; *text; text++)
+        if (*text != '`')
+            qr_put_char(&out, *text);
+    return qr_buffer_text(&out);
+}
+
+/* The server lists neither the columns that an account cannot read nor their keys. Only SHOW GRANTS
+ * tells which tables may have some, for information_schema leaves out what roles grant:
+ *
+ *   GRANT SELECT (`id`, `name`) ON `hr`.`staff` TO `ann`@`%`
+ */
+static void mark_partly_readable(qr_call *call, const qr_result *grants, qr_schema *schema)
+{
+    qr_strings of_columns = {0};
+    QR_EACH (row, grants->rows)
+        if (strstr((*row)->text, "SELECT ("))
+            QR_PUSH(call->scratch, of_columns, without_backticks(call->scratch, (*row)->text));
+    QR_EACH (table, schema->tables) {
+        const char *object = without_backticks(
+            call->scratch, qr_format(call->scratch, " ON %s.%s TO ", table->schema, table->name));
+        bool is_partial = false;
+        QR_EACH (grant, of_columns)
+            is_partial = is_partial || strstr(*grant, object);
+        if (is_partial)
+            QR_PUSH(call->arena, table->foreign_keys, qr_unreadable_key("(unknown)"));
+    }
+}
+
 bool qr_mysql_describe(qr_call *call, qr_progress progress, qr_schema *schema, qr_error *err)
 {
     qr_listings listings = {.read_type = read_type};
-    qr_result views, current;
+    qr_result views, current, grants;
     if (!list(call, tables_sql, &listings.tables, err) ||
         !list(call, columns_sql, &listings.columns, err) ||
         !list(call, keys_sql, &listings.keys, err) || !list(call, views_sql, &views, err) ||
+        !qr_mysql_list(call, "SHOW GRANTS", &grants, err) ||
         !qr_mysql_list(call, "SELECT DATABASE()", &current, err))
         return false;
     if (current.rows.items[0]->text)
@@ -115,6 +147,7 @@ bool qr_mysql_describe(qr_call *call, qr_progress progress, qr_schema *schema, q
                 qr_copy(call->arena, current.rows.items[0]->text));
 
     qr_map tables = qr_listings_read(call, &listings, progress, schema);
+    mark_partly_readable(call, &grants, schema);
     QR_EACH (row, views.rows) {
         qr_table *view = qr_map_get(&tables, (*row)->text);
         if (view)
