@@ -3,7 +3,15 @@
 
 #include "engine/reports.h"
 
-static const char *key_text(qr_arena *arena, const json_t *column)
+static const char *table_name(qr_arena *arena, const json_t *report, const char *schema,
+                              const char *name)
+{
+    return json_is_true(json_object_get(report, "several_schemas"))
+               ? qr_format(arena, "%s.%s", schema, name)
+               : name;
+}
+
+static const char *key_text(qr_arena *arena, const json_t *report, const json_t *column)
 {
     const json_t *parent = json_object_get(column, "references");
     qr_strings parts = {0};
@@ -11,19 +19,12 @@ static const char *key_text(qr_arena *arena, const json_t *column)
         QR_PUSH(arena, parts, "primary");
     if (json_is_object(parent))
         QR_PUSH(arena, parts,
-                qr_format(arena, "references %s.%s%s", qr_json_text(parent, "table"),
+                qr_format(arena, "references %s.%s%s",
+                          table_name(arena, report, qr_json_text(parent, "schema"),
+                                     qr_json_text(parent, "table")),
                           qr_json_text(parent, "column"),
                           json_is_true(json_object_get(parent, "inferred")) ? " (inferred)" : ""));
     return qr_join(arena, parts, ", ");
-}
-
-static bool has_several_schemas(const json_t *tables)
-{
-    for (size_t i = 1; i < json_array_size(tables); i++)
-        if (!qr_equal(qr_json_text(json_array_get(tables, i), "schema"),
-                      qr_json_text(json_array_get(tables, 0), "schema")))
-            return true;
-    return false;
 }
 
 static qr_result list_columns(qr_arena *arena, const json_t *report)
@@ -31,17 +32,15 @@ static qr_result list_columns(qr_arena *arena, const json_t *report)
     qr_result listing =
         qr_listing_make(arena, (const char *[]){"table", "column", "type", "key", NULL});
     const json_t *tables = json_object_get(report, "tables"), *table, *column;
-    bool qualify = has_several_schemas(tables);
     size_t i, j;
     json_array_foreach (tables, i, table) {
-        const char *name = qr_json_text(table, "name");
-        if (qualify)
-            name = qr_format(arena, "%s.%s", qr_json_text(table, "schema"), name);
+        const char *name =
+            table_name(arena, report, qr_json_text(table, "schema"), qr_json_text(table, "name"));
         json_array_foreach (json_object_get(table, "columns"), j, column)
             qr_listing_add(arena, &listing,
                            (const char *[]){name, qr_json_text(column, "name"),
                                             qr_json_text(column, "declared_type"),
-                                            key_text(arena, column)});
+                                            key_text(arena, report, column)});
     }
     return listing;
 }

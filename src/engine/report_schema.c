@@ -34,11 +34,10 @@ static json_t *reference_json(qr_arena *arena, const qr_schema *schema, const qr
 static json_t *column_json(qr_arena *arena, const qr_schema *schema, const qr_table *table,
                            const qr_column *column)
 {
-    size_t at;
     return json_pack("{sO ss sO sb sb sO sO}", "name", qr_json_string(arena, column->name), "type",
                      qr_type_name(column->type), "declared_type",
                      qr_json_string(arena, column->declared_type), "nullable", !column->not_null,
-                     "primary_key", has_name(table->primary_key, column->name, &at), "references",
+                     "primary_key", qr_is_among(table->primary_key, column->name), "references",
                      reference_json(arena, schema, table, column), "comment",
                      qr_json_string(arena, column->comment));
 }
@@ -70,6 +69,14 @@ static bool choose_tables(qr_source *source, size_t top, qr_tables *tables, qr_e
                                   request->stop, request->sink.progress, tables, err);
 }
 
+static bool has_several_schemas(const qr_schema *schema)
+{
+    QR_EACH (table, schema->tables)
+        if (!qr_equal(table->schema, schema->tables.items[0].schema))
+            return true;
+    return false;
+}
+
 bool qr_report_schema(qr_engine *engine, qr_arena *arena, const qr_request *request, size_t top,
                       json_t **report, qr_error *err)
 {
@@ -82,8 +89,9 @@ bool qr_report_schema(qr_engine *engine, qr_arena *arena, const qr_request *requ
     json_t *list = qr_json_keep(arena, json_array());
     QR_EACH (table, tables)
         qr_json_append(list, table_json(arena, source.view->schema, *table));
-    *report = qr_json_keep(arena, json_pack("{sO ss sO}", "database",
-                                            qr_json_string(arena, source.name), "dialect",
-                                            source.view->schema->dialect->name, "tables", list));
+    *report = qr_json_keep(
+        arena, json_pack("{sO ss sb sO}", "database", qr_json_string(arena, source.name), "dialect",
+                         source.view->schema->dialect->name, "several_schemas",
+                         has_several_schemas(source.view->schema), "tables", list));
     return true;
 }

@@ -45,6 +45,17 @@ def test_values_are_exact(q, database):
     assert rest == ["NaN", [1, None], {"a": Decimal("1.50")}, True]
 
 
+def test_a_listing_tells_tables_of_the_same_name_apart(q, database):
+    psql(
+        database,
+        """CREATE SCHEMA east; CREATE TABLE east.sale (id int PRIMARY KEY);
+           CREATE SCHEMA west; CREATE TABLE west.sale (earlier int REFERENCES east.sale)""",
+    )
+    words = ("schema", "-d", f"{SERVER.geturl()}/{database}", "--format", "csv")
+    assert "west.sale,earlier,integer,references east.sale.id" in q.run(*words)[0]
+    assert "east.sale,id," in q.run(*words, "--top", "1")[0]
+
+
 def test_add_asks_for_the_password_and_keeps_it_private(q, database):
     with Terminal(q, "add", "pg", without_password(database), "--schema", "other") as terminal:
         terminal.wait_for("Password for pg: ")
