@@ -16,7 +16,7 @@
 
 #include "base/files.h"
 #include "engine/ask/extract.h"
-#include "engine/ask/repair.h"
+#include "engine/ask/repair/repair.h"
 #include "support/test.h"
 
 #include <string.h>

@@ -5,8 +5,8 @@
 #include "fixture.h"
 
 #include "engine/ask/extract.h"
-#include "engine/ask/fit.h"
-#include "engine/ask/repair.h"
+#include "engine/ask/fit/fit.h"
+#include "engine/ask/repair/repair.h"
 #include "policy/random.h"
 #include "support/test.h"
 

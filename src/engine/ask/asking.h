@@ -12,6 +12,14 @@ typedef struct {
     qr_columns columns;
 } qr_shown_table;
 
+/* A number in the question: "1,500", "2.5" or "three". */
+typedef struct {
+    double value;
+    const char *text;
+    qr_word_set words;
+} qr_number_said;
+typedef QR_LIST(qr_number_said) qr_numbers_said;
+
 typedef struct {
     qr_arena *arena;
     const qr_request *request;
@@ -33,6 +41,10 @@ typedef struct {
     qr_date today;
     qr_periods periods;
     const qr_links *links;
+    struct {
+        qr_numbers_said numbers;
+        qr_word_set comparable; /* the words that a condition could compare with */
+    } stated;
 } qr_asking;
 
 /* overview.c: answers a question about the schema itself. False when it is not one. */

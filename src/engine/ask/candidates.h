@@ -1,8 +1,8 @@
 /* candidates.h: trying a model's replies, and choosing the answer among them. */
 #pragma once
 
-#include "engine/ask/fit.h"
-#include "engine/ask/repair.h"
+#include "engine/ask/fit/fit.h"
+#include "engine/ask/repair/repair.h"
 
 typedef struct {
     const char *reply;

@@ -76,6 +76,11 @@ const char *qr_date_text(qr_arena *arena, qr_date date)
     return qr_format(arena, "%04d-%02d-%02d", date.year, date.month, date.day);
 }
 
+bool qr_type_is_dated(qr_type type)
+{
+    return type == QR_TYPE_DATE || type == QR_TYPE_TIMESTAMP || type == QR_TYPE_TIMESTAMP_TZ;
+}
+
 static int position_in(const char *const *names, size_t count, const char *word)
 {
     for (size_t i = 0; i < count; i++)

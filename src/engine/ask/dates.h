@@ -2,6 +2,7 @@
 #pragma once
 
 #include "catalog/words.h"
+#include "sql/schema.h"
 
 typedef struct {
     int year, month, day;
@@ -19,6 +20,8 @@ QR_CHECKED bool qr_date_today(qr_arena *arena, const char *time_zone, qr_date *t
                               qr_error *err);
 qr_date qr_date_add(qr_date date, int months, int days);
 const char *qr_date_text(qr_arena *arena, qr_date date); /* 2027-01-31 */
+
+bool qr_type_is_dated(qr_type type);
 
 /* English phrases only; in other languages the model works from today's date. `week_start` is a
  * day's name in lower case. */

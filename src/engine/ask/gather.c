@@ -4,7 +4,7 @@
  * cached. A larger one is narrowed to the question, and a local model then has to read it afresh
  * each time, so it gets much less.
  */
-#include "engine/ask/asking.h"
+#include "engine/ask/fit/fit.h"
 #include "engine/ask/schema_text.h"
 
 #include <string.h>
@@ -117,5 +117,6 @@ bool qr_gather(qr_asking *asking, qr_error *err)
         QR_PUSH(arena, tables, shown->table);
     asking->links = qr_links_find(arena, asking->catalog, tables, request->text, request->hint,
                                   asking->matches);
+    qr_find_stated(asking);
     return true;
 }

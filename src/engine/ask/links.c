@@ -47,7 +47,8 @@ static const struct {
     {" who called named name titled ", " name title "},
     {" rated best worst ", " rating score star rank "},
     {" kind sort category type ", " type category "},
-    {" many count number ", " num number count total quantity "},
+    {" average ", " mean avg "},
+{" many count number ", " num number count total quantity "},
 };
 
 static size_t shared_length(const char *a, const char *b)
@@ -247,9 +248,13 @@ static int count_listed(const char *question, qr_words words)
 {
     int count = 1;
     QR_EACH (word, words) {
-        bool comma = question[word->where.end] == ',' && !qr_starts_with(question + word->where.end, ", and ");
-        count += comma + qr_word_listed(" and each per every by along together well respective corresponding full "
-                                        "details information who top their different ", word->text);
+        bool comma = question[word->where.end] == ',' &&
+                     !qr_starts_with(question + word->where.end, ", and ");
+        count +=
+            comma + qr_word_listed(
+                        " and each per every by along together well respective corresponding full "
+                        "details information who top their different ",
+                        word->text);
     }
     return count;
 }

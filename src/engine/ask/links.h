@@ -25,8 +25,8 @@ typedef struct {
     const char *said;    /* the question and its hint, folded */
     bool english;        /* only then do the words say anything about what is absent */
     bool namesakes;      /* some column that is mentioned has a name that another table uses too */
-    int most_outputs; /* how many things the question can be listing */
-bool hinted;         /* a hint may call for anything */
+    int most_outputs;    /* how many things the question can be listing */
+    bool hinted;         /* a hint may call for anything */
     qr_word_set naming;  /* words that clearly name a table or a column */
     qr_word_set outputs; /* words in the parts that say what to show */
     QR_LIST(qr_link) all;

@@ -63,11 +63,14 @@ static bool needs_today(const qr_asking *asking)
 {
     bool has_dates = false;
     QR_EACH (link, asking->links->all)
-        has_dates |= link->column && (link->column->type == QR_TYPE_DATE || link->column->type == QR_TYPE_TIMESTAMP ||
-                                      link->column->type == QR_TYPE_TIMESTAMP_TZ || strcasestr(link->name, "date"));
+        has_dates |= link->column &&
+                     (qr_type_is_dated(link->column->type) || strcasestr(link->name, "date"));
     QR_EACH (word, asking->links->words)
-        if (has_dates && qr_word_listed(" ago now current currently overdue upcoming tonight since until recently old "
- "weekend spring summer autumn fall winter expired ", word->text))
+        if (has_dates &&
+            qr_word_listed(
+                " ago now current currently overdue upcoming tonight since until recently old "
+                "weekend spring summer autumn fall winter expired ",
+                word->text))
             return true;
     return !asking->links->english;
 }

@@ -2,7 +2,7 @@
  * undone. */
 #include "engine/ask/revise.h"
 
-#include "engine/ask/repair.h"
+#include "engine/ask/repair/repair.h"
 #include "sql/print.h"
 
 #include <math.h>
@@ -200,6 +200,34 @@ static void edit_conditions(climb *c, qr_node *select)
     }
 }
 
+/* Limits a date column to the period that the question names, in place of what the model made of
+ * it. */
+static void edit_period(climb *c, qr_node *select, const qr_period *period)
+{
+    qr_node **where = &QR_CHILD(select, QR_SELECT_WHERE);
+    QR_EACH (link, c->asking->links->all) {
+        if (!link->column || !qr_type_is_dated(link->column->type))
+            continue;
+        qr_node *edited = NULL;
+        bool replaces = false;
+        qr_nodes parts = qr_conjuncts(c->arena, *where);
+        QR_EACH (part, parts) {
+            const qr_node *column = qr_node_find(*part, QR_NODE_COLUMN);
+            bool same = column && qr_equal_caseless(column->text, link->name);
+            replaces |= same;
+            edited = same ? edited : qr_node_and(c->arena, edited, *part);
+        }
+        for (int end = 0; end < 2; end++) {
+            const char *day = qr_date_text(c->arena, end ? period->after : period->first);
+            edited = qr_node_and(c->arena, edited,
+                                 QR_NODE(c->arena, QR_NODE_COMPARE,
+                                         end ? "<" : ">=", column_for(c, link->table, link->column),
+                                         qr_node_make(c->arena, QR_NODE_STRING, day)));
+        }
+        try_child(c, where, edited, replaces ? 1 : ADD - link->table_strength);
+    }
+}
+
 static void edit_joins(climb *c, qr_node *select)
 {
     qr_node **from = &QR_CHILD(select, QR_SELECT_FROM);
@@ -219,8 +247,14 @@ static void edit_order(climb *c, qr_node *query)
     qr_nodes sorts = qr_node_children(QR_CHILD(query, QR_QUERY_ORDER));
     QR_EACH (sort, sorts)
         try_flags(c, *sort, ((*sort)->flags ^ QR_FLAG_DESCENDING) & ~QR_FLAG_ASCENDING);
+    if (sorts.count) {
+        qr_node *limit = QR_CHILD(query, QR_QUERY_LIMIT);
+        QR_CHILD(query, QR_QUERY_LIMIT) = NULL;
+        try_child(c, &QR_CHILD(query, QR_QUERY_ORDER), NULL, limit ? REMOVE + 2 : REMOVE);
+        QR_CHILD(query, QR_QUERY_LIMIT) = limit;
+    }
     if (QR_CHILD(query, QR_QUERY_LIMIT))
-        try_child(c, &QR_CHILD(query, QR_QUERY_LIMIT), NULL, REMOVE);
+try_child(c, &QR_CHILD(query, QR_QUERY_LIMIT), NULL, REMOVE);
     else if (sorts.count)
         try_child(c, &QR_CHILD(query, QR_QUERY_LIMIT), qr_node_make(c->arena, QR_NODE_NUMBER, "1"),
                   ADD + 1);
@@ -291,6 +325,8 @@ static void try_all(climb *c)
         edit_outputs(c, body);
         edit_conditions(c, body);
         edit_joins(c, body);
+        if (c->asking->periods.count == 1)
+            edit_period(c, body, c->asking->periods.items);
     }
     edit_order(c, c->tree);
     edit_operations(c);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "engine/ask/fit.h"
+#include "engine/ask/fit/fit.h"
 
 /* Gives the edited reply, with what the edits cost taken off its log probability; or no text when
  * none is worth it. A condition on a value that the question states is never removed. */

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define MAX_OMISSION 4.0
+#define MAX_OMISSION 2.6
 #define MAX_RUN_MS 1000 /* past this much time in the database, the best so far will do */
 
 typedef struct {
@@ -41,13 +41,16 @@ static qr_verdict judge(void *context, const char *text, bool ended)
 {
     const steering *s = context;
     qr_outline outline = read_afresh(s, text, ended);
-    qr_verdict verdict = {qr_fit_judge(s->scratch, s->asking, &outline).penalty, outline.meaning, outline.complete};
+    qr_verdict verdict = {qr_fit_judge(s->scratch, s->asking, &outline).penalty, outline.meaning,
+                          outline.complete};
     if (outline.complete && !outline.writes) {
         /* A model that may not stop goes on with nonsense. What it left out still counts in full
          * against the finished reply. */
         outline.complete = false;
         double so_far = qr_fit_judge(s->scratch, s->asking, &outline).penalty;
-        verdict.penalty = fmin(verdict.penalty, so_far + (outline.clause >= QR_IN_ORDER ? MAX_OMISSION / 2 : MAX_OMISSION));
+        verdict.penalty =
+            fmin(verdict.penalty,
+                 so_far + (outline.clause >= QR_IN_ORDER ? MAX_OMISSION / 2 : MAX_OMISSION));
     }
     return verdict;
 }

@@ -1,5 +1,5 @@
 /* repair.c: runs the passes until the query binds and none has more to do. */
-#include "engine/ask/repair.h"
+#include "engine/ask/repair/repair.h"
 
 #include "sql/check.h"
 #include "sql/print.h"
@@ -61,7 +61,8 @@ static bool improve_bound(qr_repair *repair)
         if (qr_repair_values(repair))
             return true;
         QR_EACH (query, queries)
-            if (qr_repair_drop_unused(repair, *query) || qr_repair_both(repair, *query))
+            if (qr_repair_drop_unused(repair, *query) || qr_repair_both(repair, *query) ||
+                qr_repair_negation(repair, *query))
                 return true;
         return false;
     }

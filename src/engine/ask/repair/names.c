@@ -1,8 +1,8 @@
-/* repair_names.c: a column on the wrong table, or on one that was never joined.
+/* names.c: a column on the wrong table, or on one that was never joined.
  *
  *   SELECT c.total FROM customers c  =>  SELECT orders.total FROM customers c JOIN orders ON ...
  */
-#include "engine/ask/repair.h"
+#include "engine/ask/repair/repair.h"
 
 #include <string.h>
 

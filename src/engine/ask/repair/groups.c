@@ -1,8 +1,8 @@
-/* repair_groups.c: aggregates that the query does not group for.
+/* groups.c: aggregates that the query does not group for.
  *
  *   SELECT city FROM t WHERE COUNT(*) > 2  =>  SELECT city FROM t GROUP BY city HAVING COUNT(*) > 2
  */
-#include "engine/ask/repair.h"
+#include "engine/ask/repair/repair.h"
 
 typedef struct {
     const qr_dialect *dialect;

@@ -42,8 +42,8 @@ typedef struct {
     int qualifiers;
     int flourishes;       /* aliases and line breaks */
     const char *foreseen; /* the rest of a keyword that has been begun, or NULL */
-    qr_clause clause; /* where the outermost query has got to */
-bool writes;
+    qr_clause clause;     /* where the outermost query has got to */
+    bool writes;
     int subqueries;
     int length; /* in names, values and keywords, without punctuation */
     int nested_aggregates;
@@ -54,3 +54,5 @@ bool writes;
 qr_outline qr_outline_read(qr_arena *arena, const qr_dialect *dialect, const qr_links *links,
                            const char *sql, bool ended);
 bool qr_outline_has(const qr_outline *outline, qr_word_list keywords);
+/* Whether some table that the query reads has this column. */
+bool qr_outline_reads(const qr_outline *outline, const qr_mention *column);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "engine/ask/asking.h"
-#include "engine/ask/outline.h"
+#include "engine/ask/fit/outline.h"
 
 typedef struct {
     double weight;
@@ -31,15 +31,12 @@ bool qr_is_said(const qr_links *links, const char *core, bool unfinished);
 typedef enum {
     QR_WORDING_RANKS, /* "the top", "oldest" */
     QR_WORDING_NEGATES,
+    QR_WORDING_LACKS,   /* "do not have", as against "other than" */
     QR_WORDING_WRITES,  /* "delete the..." */
     QR_WORDING_FILTERS, /* a condition that needs no value: "without", "above average" */
 } qr_wording;
 
-/* cues.c. */
 bool qr_wording_has(qr_arena *arena, const qr_links *links, qr_wording wording);
-/* The comparison that the words around a number spell, such as ">=" for "at least 3"; or NULL. */
-const char *qr_wording_compares(const qr_links *links, qr_word_set number);
-/* cues.c: operations that the wording calls for, or does not. `explained` are the words that names
- * and values account for. */
-void qr_fit_cues(qr_fit *fit, const qr_links *links, const qr_outline *outline,
-                 qr_word_set explained);
+
+/* Fills asking->stated, once its links and matches are known. */
+void qr_find_stated(qr_asking *asking);

@@ -1,9 +1,9 @@
-/* repair_both.c: "both", asked of a column that holds one value a row.
+/* both.c: "both", asked of a column that holds one value a row.
  *
  *   SELECT team FROM wins WHERE year = 2020 AND year = 2021
  *   => SELECT team FROM wins WHERE year = 2020 INTERSECT SELECT team FROM wins WHERE year = 2021
  */
-#include "engine/ask/repair.h"
+#include "engine/ask/repair/repair.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* cues.c: the English wording that calls for each SQL operation. */
-#include "engine/ask/fit.h"
+#include "engine/ask/fit/rules.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -52,7 +52,7 @@ static const unasked_rule unasked[] = {
     {" desc ", false, RANKED " descending decreasing reverse reversed high large old rank ", SORTED,
      1.5},
     {" limit ", false, RANKED " one three five ten 1 2 3 5 10 ", NULL, 3.5},
-    {" order ", false, RANKED SORTED " order rank ranked by trend month ", NULL, 1.5},
+    {" order ", false, RANKED SORTED " order rank ranked by trend month ", NULL, 2.5},
     {" group ", false,
      EACH RANKED COMPARED
      " by one two once twice times different distinct and monthly yearly daily common ",
@@ -80,7 +80,7 @@ typedef struct {
 } needed_rule;
 
 static const needed_rule needed[] = {
-    {" average avg mean ", " avg / ", NULL, 4},
+    {" average avg mean ", " avg / ", NULL, 3.5},
     {" how_many count ", " count sum ", NULL, 3},
     {" number_of ", " count sum avg max min ", NULL, 2.5},
     {" sum total ", " sum count + ", NULL, 2.5},
@@ -149,6 +149,8 @@ bool qr_wording_has(qr_arena *arena, const qr_links *links, qr_wording wording)
     static const qr_word_list phrases[] = {
         [QR_WORDING_RANKS] = RANKED,
         [QR_WORDING_NEGATES] = NEGATED,
+        [QR_WORDING_LACKS] = " do_not does_not did_not have_not has_not don_t doesn_t didn_t "
+                             "haven_t never no without ",
         [QR_WORDING_WRITES] = " delete remove drop erase wipe clear truncate update change set "
                               "rename insert add create alter modify increase raise mark ",
         [QR_WORDING_FILTERS] = NEGATED COMPARED " missing empty null any some "

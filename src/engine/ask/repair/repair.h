@@ -33,11 +33,11 @@ typedef enum {
 } qr_depth;
 qr_nodes qr_nodes_of(qr_arena *arena, qr_node *node, qr_node_kind kind, qr_depth depth);
 
-/* repair_dialect.c: `culprit` is what qr_check refused. */
+/* dialect.c: `culprit` is what qr_check refused. */
 bool qr_repair_dialect(qr_repair *repair, qr_node *culprit);
-/* repair_names.c: after qr_bind failed. */
+/* names.c: after qr_bind failed. */
 bool qr_repair_name(qr_repair *repair, const qr_binding *binding, qr_code code);
-/* repair_joins.c. */
+/* joins.c. */
 bool qr_repair_joins(qr_repair *repair, qr_node *select, bool conditions_bound);
 bool qr_repair_drop_unused(qr_repair *repair, qr_node *query);
 /* Mends `x IN (SELECT y ...)` where x is missing, or x and y stand for different things. */
@@ -46,9 +46,11 @@ bool qr_repair_membership(qr_repair *repair, qr_node *select, const qr_node *unk
 qr_node *qr_join_table(qr_repair *repair, qr_node *select, const qr_table *table);
 /* How many joins that would take; -1 when there is no short way. */
 int qr_join_distance(qr_repair *repair, qr_node *select, const qr_table *table);
-/* repair_groups.c: on a bound tree. */
+/* groups.c: on a bound tree. */
 bool qr_repair_groups(qr_repair *repair, qr_node *query);
-/* repair_both.c: on a bound tree. */
+/* both.c: on a bound tree. */
 bool qr_repair_both(qr_repair *repair, qr_node *query);
-/* repair_values.c: on a bound tree. */
+/* negation.c: on a bound tree. */
+bool qr_repair_negation(qr_repair *repair, qr_node *query);
+/* values.c: on a bound tree. */
 bool qr_repair_values(qr_repair *repair);

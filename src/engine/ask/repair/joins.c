@@ -1,10 +1,10 @@
-/* repair_joins.c: join conditions, written by the program from the keys.
+/* joins.c: join conditions, written by the program from the keys.
  *
  *   FROM singer JOIN concert
  *   => FROM singer JOIN appearance ON appearance.singer_id = singer.id
  *                  JOIN concert ON concert.id = appearance.concert_id
  */
-#include "engine/ask/repair.h"
+#include "engine/ask/repair/repair.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* outline.c: one pass over the tokens, tracking clauses. It advises and never guards: whatever it
  * gets wrong costs accuracy, not safety. */
-#include "engine/ask/outline.h"
+#include "engine/ask/fit/outline.h"
 
 #include "engine/ask/extract.h"
 #include "sql/lexer.h"
@@ -439,6 +439,15 @@ bool qr_outline_has(const qr_outline *outline, qr_word_list keywords)
 {
     QR_EACH (each, outline->mentions)
         if (each->kind == QR_MENTION_KEYWORD && qr_word_listed(keywords, each->text))
+            return true;
+    return false;
+}
+
+bool qr_outline_reads(const qr_outline *outline, const qr_mention *column)
+{
+    QR_EACH (table, outline->mentions)
+        if (table->kind == QR_MENTION_TABLE && qr_table_column(table->link->table, column->text) &&
+            (!column->qualified || table->link->table == column->link->table))
             return true;
     return false;
 }

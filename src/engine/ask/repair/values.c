@@ -1,9 +1,9 @@
-/* repair_values.c: text that a column is compared with, checked against the data.
+/* values.c: text that a column is compared with, checked against the data.
  *
  *   country = 'france'  =>  country = 'France'
  *   country = 'Atlantis' stays, and the answer says that no row has it.
  */
-#include "engine/ask/repair.h"
+#include "engine/ask/repair/repair.h"
 
 #define LOOK_UP_MS 2000
 #define SAME_MEANING 0.84 /* a match that is a plural or an adjective of the value, not a typo */

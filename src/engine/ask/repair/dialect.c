@@ -1,8 +1,8 @@
-/* repair_dialect.c: another dialect's function, in this one's words.
+/* dialect.c: another dialect's function, in this one's words.
  *
  *   YEAR(order_date)  =>  CAST(strftime('%Y', order_date) AS INTEGER)
  */
-#include "engine/ask/repair.h"
+#include "engine/ask/repair/repair.h"
 
 #include "sql/check.h"
 
