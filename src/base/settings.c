@@ -31,6 +31,8 @@ const qr_setting qr_setting_table[] = {
      "False keeps all row values out of prompts to hosted models."},
     {"ask.prompt", QR_SETTING_TEXT, NULL,
      "few-shot, zero-shot, reasoning or a prompt file; by default chosen for the model."},
+    {"ask.examples", QR_SETTING_TEXT, NULL,
+     "A case file whose most similar questions are shown to the model."},
     {"ask.corrections", QR_SETTING_INTEGER, "3", "How often an error may go back to the model.",
      .most = 3},
     {"ask.max_tokens", QR_SETTING_INTEGER, NULL, "The most tokens in a reply, besides thinking.",

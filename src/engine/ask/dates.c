@@ -167,12 +167,12 @@ static size_t read_period(qr_arena *arena, qr_words words, size_t at, qr_date to
 
     int direction = qr_equal(word, "next") ? 1 : qr_word_listed(" this current ", word) ? 0 : -1;
     int count = qr_word_number(second);
-    size_t length = count > 0 ? 3 : 2;
+    size_t length = count > 0 || qr_equal(second, "calendar") ? 3 : 2;
     span = find_unit(arena, word_at(words, at + length - 1));
     if (!span || (count > 0 && !direction) || is_anchored(words, at + length))
         return 0;
     /* "The last years" is vague, and "the next day" follows some other day. */
-    if (count <= 0 && (!qr_equal(second, span->name) || span->days == 1))
+    if (count <= 0 && (!qr_equal(word_at(words, at + length - 1), span->name) || span->days == 1))
         return 0;
     if (count > 0 || qr_equal(word, "past")) {
         qr_date far = shift(today, span, direction * QR_MAX(count, 1));

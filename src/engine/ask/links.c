@@ -48,7 +48,7 @@ static const struct {
     {" rated best worst ", " rating score star rank "},
     {" kind sort category type ", " type category "},
     {" average ", " mean avg "},
-{" many count number ", " num number count total quantity "},
+    {" many count number ", " num number count total quantity "},
 };
 
 static size_t shared_length(const char *a, const char *b)

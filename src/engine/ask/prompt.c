@@ -128,21 +128,24 @@ static void add_example(qr_arena *arena, qr_conversation *conversation, const ch
     QR_PUSH(arena, conversation->messages, {QR_ASSISTANT, reply});
 }
 
-bool qr_conversation_start(const qr_asking *asking, qr_conversation *conversation, qr_error *err)
+bool qr_conversation_start(qr_asking *asking, qr_conversation *conversation, qr_error *err)
 {
     qr_arena *arena = asking->arena;
     const char *name = qr_setting_text(asking->settings, "ask.prompt");
     name = name ? name : asking->steered ? "few-shot" : "zero-shot";
     *conversation = (qr_conversation){.variables = make_variables(asking)};
     const qr_template *template = &conversation->template;
-    qr_pairs variables = conversation->variables;
+    qr_pairs variables = conversation->variables, similar;
     if (!qr_template_load(arena, name, &conversation->template, err) ||
+        !qr_find_similar_cases(asking, &similar, err) ||
         !add_message(asking, conversation, QR_SYSTEM, template->system, variables, err))
         return false;
     QR_EACH (example, template->examples)
         add_example(arena, conversation, qr_template_fill(arena, example->name, variables, NULL),
                     qr_template_fill(arena, example->value, variables, NULL));
     conversation->stable_count = conversation->messages.count;
+    QR_EACH (example, similar)
+        add_example(arena, conversation, example->name, example->value);
     return add_message(asking, conversation, QR_USER, template->question, variables, err);
 }
 

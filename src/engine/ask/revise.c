@@ -159,6 +159,12 @@ static void edit_outputs(climb *c, qr_node *select)
             QR_NODE(c->arena, QR_NODE_ITEM, NULL, column_for(c, link->table, link->column));
         try_child(c, items, relist(c, *items, NULL, item), ADD + 0.5);
     }
+    qr_nodes sorts = qr_node_children(QR_CHILD(c->tree, QR_QUERY_ORDER));
+    if (sorts.count && QR_CHILD(sorts.items[0], 0)->kind == QR_NODE_CALL)
+        try_child(c, items,
+                  relist(c, *items, NULL,
+                         QR_NODE(c->arena, QR_NODE_ITEM, NULL, QR_CHILD(sorts.items[0], 0))),
+                  ADD / 2);
     try_flags(c, select, select->flags | QR_FLAG_DISTINCT);
 }
 
@@ -228,6 +234,37 @@ static void edit_period(climb *c, qr_node *select, const qr_period *period)
     }
 }
 
+/* Groups dates by month or year. Repair spells strftime in the database's own dialect. */
+static void edit_buckets(climb *c, qr_node *select)
+{
+    bool monthly = qr_wording_has(c->arena, c->asking->links, QR_WORDING_MONTHLY);
+    qr_nodes keys = qr_node_children(QR_CHILD(select, QR_SELECT_GROUP));
+    if (!keys.count || keys.items[0]->kind != QR_NODE_COLUMN ||
+        (!monthly && !qr_wording_has(c->arena, c->asking->links, QR_WORDING_YEARLY)))
+        return;
+    qr_node *original = c->tree;
+    c->tree = qr_node_copy(c->arena, original);
+    select = QR_CHILD(c->tree, QR_QUERY_BODY);
+    qr_node *lists[] = {QR_CHILD(select, QR_SELECT_ITEMS), QR_CHILD(select, QR_SELECT_GROUP),
+                        QR_CHILD(c->tree, QR_QUERY_ORDER)};
+    for (size_t i = 0; i < QR_COUNT(lists); i++) {
+        qr_nodes entries = qr_node_children(lists[i]);
+        QR_EACH (entry, entries) {
+            qr_node **slot = (*entry)->kind == QR_NODE_ITEM || (*entry)->kind == QR_NODE_SORT
+                                 ? &QR_CHILD(*entry, 0)
+                                 : entry;
+            if ((*slot)->kind != QR_NODE_COLUMN ||
+                !qr_equal_caseless((*slot)->text, keys.items[0]->text))
+                continue;
+            qr_node *format = qr_node_make(c->arena, QR_NODE_STRING, monthly ? "%Y-%m" : "%Y");
+            *slot = QR_NODE(c->arena, QR_NODE_CALL, "strftime",
+                            QR_NODE(c->arena, QR_NODE_LIST, NULL, format, *slot));
+        }
+    }
+    consider(c, FLIP);
+    c->tree = original;
+}
+
 static void edit_joins(climb *c, qr_node *select)
 {
     qr_node **from = &QR_CHILD(select, QR_SELECT_FROM);
@@ -254,7 +291,7 @@ static void edit_order(climb *c, qr_node *query)
         QR_CHILD(query, QR_QUERY_LIMIT) = limit;
     }
     if (QR_CHILD(query, QR_QUERY_LIMIT))
-try_child(c, &QR_CHILD(query, QR_QUERY_LIMIT), NULL, REMOVE);
+        try_child(c, &QR_CHILD(query, QR_QUERY_LIMIT), NULL, REMOVE);
     else if (sorts.count)
         try_child(c, &QR_CHILD(query, QR_QUERY_LIMIT), qr_node_make(c->arena, QR_NODE_NUMBER, "1"),
                   ADD + 1);
@@ -325,6 +362,7 @@ static void try_all(climb *c)
         edit_outputs(c, body);
         edit_conditions(c, body);
         edit_joins(c, body);
+        edit_buckets(c, body);
         if (c->asking->periods.count == 1)
             edit_period(c, body, c->asking->periods.items);
     }

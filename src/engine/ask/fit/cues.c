@@ -4,14 +4,18 @@
 #include <stdio.h>
 #include <string.h>
 
+#define HIDDEN_COUNT 4.0
+#define RAW_DATES 5.0
+
 /* Phrases have _ for a space, and *est stands for any superlative. */
 #define HIGH \
     " most max maximum top highest largest biggest greatest longest latest heaviest tallest "
 #define LOW " least min minimum bottom lowest smallest fewest shortest earliest cheapest lightest "
 #define EXTREME " *est most least max min maximum minimum "
 #define RANKED EXTREME " top bottom first last recent recently best worst majority predominantly "
-#define SORTED                                                                           \
-    " sort sorted ordered order_by order_of in_order ascending descending alphabetical " \
+#define SORTED                                                                             \
+    " oldest_first newest_first highest_first largest_first sort sorted ordered order_by " \
+    "order_of in_order ascending descending alphabetical "                                 \
     "alphabetically lexicographical increasing decreasing "
 #define COUNTED " how_many number numbers count counts "
 #define NEGATED " not no never without except neither none t excluding other_than "
@@ -22,6 +26,8 @@
 #define COMPARED                                                                               \
     " than at_least at_most exactly only above over below under exceed exceeds multiple more " \
     "less fewer both same "
+#define MONTHLY " each_month per_month by_month every_month monthly "
+#define YEARLY " each_year per_year by_year every_year yearly annual "
 #define EACH " each per every "
 
 typedef struct {
@@ -94,7 +100,7 @@ static const needed_rule needed[] = {
     {" common frequent popular ", " count sum ", NULL, 2.5},
     {EACH, " group over ", " count sum avg min max ", 3},
     {NEGATED, " not except <> null <= >= ", NULL, 4},
-    {" distinct different unique ", " distinct group union intersect except ", NULL, 2},
+    {" distinct different unique each_once ", " distinct group union intersect except ", NULL, 2},
     {" substring letter contain contains containing ", " like ilike glob instr substr ", NULL, 2},
     {" than at_least ", " > < >= <= <> between exists in join ", NULL, 3},
     {" either or ", " or in union >= <= like ", NULL, 2},
@@ -122,6 +128,7 @@ static const char *find_phrase(qr_arena *arena, const qr_links *links, qr_word_l
         if (*pair && qr_word_listed(phrases, pair))
             return qr_format(arena, "%s %s", words[i].text, words[i + 1].text);
         bool bound = i && qr_equal(words[i - 1].text, "at"); /* "at least" is no superlative */
+        bound |= strstr(phrases, "*est") && qr_ends_with(pair, "est_first"); /* an order */
         if (!bound && (qr_word_listed(phrases, words[i].text) ||
                        (is_superlative(words[i].text) && strstr(phrases, "*est"))))
             return words[i].text;
@@ -149,6 +156,8 @@ bool qr_wording_has(qr_arena *arena, const qr_links *links, qr_wording wording)
     static const qr_word_list phrases[] = {
         [QR_WORDING_RANKS] = RANKED,
         [QR_WORDING_NEGATES] = NEGATED,
+        [QR_WORDING_MONTHLY] = MONTHLY,
+        [QR_WORDING_YEARLY] = YEARLY,
         [QR_WORDING_LACKS] = " do_not does_not did_not have_not has_not don_t doesn_t didn_t "
                              "haven_t never no without ",
         [QR_WORDING_WRITES] = " delete remove drop erase wipe clear truncate update change set "
@@ -190,9 +199,37 @@ const char *qr_wording_compares(const qr_links *links, qr_word_set number)
                                                     : NULL;
 }
 
+/* "Which city has the most, and how many?" wants the count shown, not only sorted by. */
+static void judge_hidden_count(qr_fit *fit, const qr_links *links, const qr_outline *outline)
+{
+    QR_EACH (mention, outline->mentions)
+        if (mention->output && mention->in_call)
+            return;
+    if (qr_outline_has(outline, " count sum ") && qr_outline_has(outline, " order ") &&
+        find_phrase(fit->arena, links, " how_many how_much ", 0))
+        qr_fit_add(fit, HIDDEN_COUNT, "The result does not show how many.%s", "");
+}
+
+/* "Each month" does not mean each day. */
+static void judge_buckets(qr_fit *fit, const qr_links *links, const qr_outline *outline)
+{
+    const char *phrase = find_phrase(fit->arena, links, MONTHLY YEARLY, 0);
+    QR_EACH (mention, outline->mentions) {
+        if (phrase && mention->kind == QR_MENTION_COLUMN && mention->clause == QR_IN_GROUP &&
+            !mention->in_call && qr_type_is_dated(mention->link->column->type)) {
+            qr_fit_add(fit, RAW_DATES, "The query groups by day, not \"%s\".", phrase);
+            return;
+        }
+    }
+}
+
 void qr_fit_cues(qr_fit *fit, const qr_links *links, const qr_outline *outline,
                  qr_word_set explained)
 {
+    if (outline->complete) {
+        judge_hidden_count(fit, links, outline);
+        judge_buckets(fit, links, outline);
+    }
     for (size_t i = 0; i < QR_COUNT(unasked) && !links->hinted; i++)
         judge_unasked(fit, links, outline, &unasked[i]);
     for (const needed_rule *rule = needed; outline->complete && rule < needed + QR_COUNT(needed);

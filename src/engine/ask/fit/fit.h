@@ -30,6 +30,8 @@ bool qr_is_said(const qr_links *links, const char *core, bool unfinished);
 
 typedef enum {
     QR_WORDING_RANKS, /* "the top", "oldest" */
+    QR_WORDING_MONTHLY,
+    QR_WORDING_YEARLY,
     QR_WORDING_NEGATES,
     QR_WORDING_LACKS,   /* "do not have", as against "other than" */
     QR_WORDING_WRITES,  /* "delete the..." */

@@ -66,7 +66,8 @@ static double text_weight(qr_arena *arena, const qr_asking *asking, const qr_men
     for (const char *c = core; *c; c++)
         no_letters &= !isalpha((unsigned char)*c);
     qr_word_set words = mention->unfinished ? 0 : qr_literal_words(arena, asking, mention);
-    if (words && !(words & (asking->stated.comparable | ~asking->links->naming)) && !mention->output)
+    if (words && !(words & (asking->stated.comparable | ~asking->links->naming)) &&
+        !mention->output)
         return INVENTED_TEXT / 2; /* zip_code = 'zip code' */
     if (!*core || mention->in_call || mention->output ||
         qr_is_said(asking->links, core, mention->unfinished) || is_in_period(arena, asking, core))

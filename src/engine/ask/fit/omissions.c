@@ -75,7 +75,10 @@ static void judge_omissions(qr_fit *fit, const qr_asking *asking, coverage cover
         const qr_word *text = &links->words.items[i];
         bool vague = qr_word_asks(fit->arena, text) && !qr_equal(text->stem, "name");
         if (word & ~covered.names && !covered.shows_all)
-            qr_fit_add(fit, vague ? MISSED_WORD / 4 : qr_ends_with(text->text, "ed") ? MISSED_WORD / 2 : MISSED_WORD,
+            qr_fit_add(fit,
+                       vague                            ? MISSED_WORD / 4
+                       : qr_ends_with(text->text, "ed") ? MISSED_WORD / 2
+                                                        : MISSED_WORD,
                        "The query does not seem to use \"%s\".", text->text);
         else if (word & links->outputs & ~covered.outputs && !covered.shows_all && !vague)
             qr_fit_add(fit, MISSED_OUTPUT, "The result does not seem to show \"%s\".", text->text);

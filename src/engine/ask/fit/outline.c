@@ -283,6 +283,18 @@ static const char *foresee_keyword(const reader *r, size_t i)
     return NULL;
 }
 
+/* Repair can spell another dialect's function, but not a made-up one. */
+static bool is_invented(const qr_dialect *dialect, const char *function)
+{
+    const qr_dialect *const dialects[] = {dialect, &qr_dialect_sqlite, &qr_dialect_postgres,
+                                          &qr_dialect_mysql};
+    for (size_t i = 0; i < QR_COUNT(dialects); i++)
+        if (qr_dialect_function(dialects[i], function) ||
+            qr_dialect_table_function(dialects[i], function))
+            return false;
+    return !qr_dialect_reserves(dialect, function) && !qr_word_listed(soft_keywords, function);
+}
+
 static void read_name(reader *r, size_t i)
 {
     const qr_token *token = &r->tokens.items[i];
@@ -312,6 +324,8 @@ static void read_name(reader *r, size_t i)
         r->after_value = false;
     } else if (is_keyword(r, i, unfinished) && !(defines_cte && token_is(r, i + 1, "("))) {
         read_keyword(r, token->text, unfinished);
+        if (token_is(r, i + 1, "(") && is_invented(r->dialect, token->text))
+            mention(r, QR_MENTION_UNKNOWN, token->text, NULL, false);
     } else if (r->after_value || defines_cte) {
         QR_PUSH(r->arena, r->aliases, token->text);
         r->outline.flourishes += !token_is(r, i - 1, "as") +

@@ -79,6 +79,9 @@ static bool rename_column(qr_repair *repair, qr_node *select, qr_node *column)
     qr_nodes items = qr_from_items(arena, QR_CHILD(select, QR_SELECT_FROM));
     QR_EACH (item, items) {
         const qr_table *table = (*item)->table;
+        const char *written = qr_node_text(QR_CHILD(column, QR_COLUMN_TABLE));
+        if (written && !qr_equal_caseless(written, qr_node_source_name(*item)))
+            continue;
         const char *owner = table ? squash(arena, table->name) : NULL;
         for (size_t i = 0; table && i < table->columns.count; i++) {
             const char *name = table->columns.items[i].name, *own = squash(arena, name);
@@ -117,6 +120,11 @@ static bool join_holder(qr_repair *repair, qr_node *select, qr_node *column)
         return false;
     qr_repair_note(repair, 0.3, "joined %s for %s", best->name, column->text);
     qualify(repair, column, qr_join_table(repair, select, best));
+    /* "Orders whose payment date is NULL" are those without a payment. */
+    qr_nodes tests = qr_nodes_of(repair->arena, select, QR_NODE_IS, QR_THIS_QUERY);
+    QR_EACH (test, tests)
+        if (QR_CHILD(*test, 0) == column && !((*test)->flags & QR_FLAG_NEGATED))
+            QR_CHILD(select, QR_SELECT_FROM)->flags |= QR_FLAG_LEFT;
     return true;
 }
 
