@@ -175,6 +175,18 @@ qr_strings qr_folder_paths(qr_arena *arena, const char *folder)
     return qr_folder_list(arena, folder, &paths, &unreadable) ? paths : (qr_strings){0};
 }
 
+bool qr_files_remove(qr_arena *arena, const char *prefix, qr_error *err)
+{
+    qr_strings paths;
+    if (!qr_folder_list(arena, qr_copy_bytes(arena, prefix, strrchr(prefix, '/') - prefix), &paths,
+                        err))
+        return false;
+    QR_EACH (path, paths)
+        if (qr_starts_with(*path, prefix) && unlink(*path) != 0 && errno != ENOENT)
+            return qr_fail_file(err, "remove", *path);
+    return true;
+}
+
 typedef struct {
     const char *path;
     uint64_t bytes;

@@ -32,5 +32,7 @@ QR_CHECKED bool qr_folder_list(qr_arena *arena, const char *folder, qr_strings *
                                qr_error *err);
 /* The same, where a folder that cannot be read may count as empty too. */
 qr_strings qr_folder_paths(qr_arena *arena, const char *folder);
+/* Removes each file whose path starts with `prefix`, which includes the folder. */
+QR_CHECKED bool qr_files_remove(qr_arena *arena, const char *prefix, qr_error *err);
 /* Removes the least recently modified files of a folder until the rest fit in `max_bytes`. */
 void qr_folder_trim(qr_arena *arena, const char *folder, uint64_t max_bytes);

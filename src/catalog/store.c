@@ -4,7 +4,6 @@
 #include "base/files.h"
 #include "base/map.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <unistd.h>
@@ -122,14 +121,7 @@ bool qr_store_open(qr_arena *arena, const char *label, const char *view_key, qr_
 
 bool qr_store_remove(qr_arena *arena, const char *label, qr_error *err)
 {
-    const char *prefix = path_prefix(arena, label);
-    qr_strings paths;
-    if (!qr_folder_list(arena, qr_path(arena, QR_FOLDER_CACHE, FOLDER), &paths, err))
-        return false;
-    QR_EACH (path, paths)
-        if (qr_starts_with(*path, prefix) && unlink(*path) != 0 && errno != ENOENT)
-            return qr_fail_file(err, "remove", *path);
-    return true;
+    return qr_files_remove(arena, path_prefix(arena, label), err);
 }
 
 static void note(qr_store *store, int status)

@@ -59,6 +59,8 @@ const char *qr_db_url_anchor(qr_arena *arena, const char *url, const char *folde
 /* Equal for two spellings of one database, whatever the account; NULL for a bad address. Does not
  * connect. */
 const char *qr_db_identity(qr_arena *arena, const qr_db_options *options);
+/* Deletes the copies of a database's files that are in the cache. `label` is its qr_db_label. */
+QR_CHECKED bool qr_db_forget(qr_arena *arena, const char *label, qr_error *err);
 
 /* What the account may read, indexed, with declared keys only. What is skipped is a notice. */
 QR_CHECKED bool qr_db_describe(qr_db *db, qr_arena *arena, qr_stop stop, qr_progress progress,

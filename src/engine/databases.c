@@ -276,6 +276,7 @@ bool qr_database_remove(qr_engine *engine, qr_arena *arena, const qr_request *re
 {
     change job = {engine, arena, request, apply_remove};
     return change_saved(&job, err) && qr_catalog_forget(arena, job.database.label, err) &&
+           qr_db_forget(arena, job.database.label, err) &&
            make_report(arena, request->database,
                        qr_format(arena, "Removed %s. The default database is %s.",
                                  request->database, job.default_name),

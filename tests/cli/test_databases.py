@@ -120,6 +120,20 @@ def test_passwords_are_never_shown(q):
         assert "hunter2" not in "".join(q.run(*words, "--format", "json", status=status))
 
 
+def test_remove_deletes_the_converted_copy_of_its_own_files(q):
+    q.env["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", os.path.expanduser("~/.cache"))
+    (q.work / "sales").mkdir()
+    for name in ("sales/east.csv", "sales/west.csv", "kept.csv"):
+        (q.work / name).write_text("id\n1\n")
+    q.run("add", "sales", "sales")
+    q.run("add", "kept", "kept.csv")
+    copies = q.home / "cache" / "tables"
+    assert len(list(copies.iterdir())) == 3
+    (q.work / "sales/west.csv").unlink()
+    q.run("remove", "sales")
+    assert len(list(copies.iterdir())) == 1
+
+
 def test_health(q):
     q.settings("databases:\n  hr:\n    url: ../work/hr.db\n  gone:\n    url: gone.db")
     report = q.json("health", status=1)

@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 /* Raise it when a file would now be read differently. */
+#define FOLDER "tables"
 #define RULES_VERSION 1
 #define READER_BYTES (100 * QR_MIB)
 #define GROUP_BYTES (16 * QR_MIB)
@@ -184,17 +185,33 @@ static void clear_out(qr_arena *arena, const char *folder, const char *identity,
     }
 }
 
+/* How the names of all of one database's conversions begin. */
+static const char *name_prefix(qr_arena *arena, const char *label)
+{
+    return qr_format(arena, "%s-", qr_digest(arena, label, strlen(label)));
+}
+
+bool qr_db_forget(qr_arena *arena, const char *label, qr_error *err)
+{
+    return qr_files_remove(arena,
+                           qr_format(arena, "%s/%s", qr_path(arena, QR_FOLDER_CACHE, FOLDER),
+                                     name_prefix(arena, label)),
+                           err);
+}
+
 bool qr_csv_convert(const qr_call *call, qr_arena *arena, const char *path, const char **parquet,
                     qr_error *err)
 {
     qr_arena *scratch = qr_arena_child(call->scratch);
     qr_buffer text = {scratch};
     put_identity(&text, call->address, path);
-    const char *identity = qr_digest(scratch, text.bytes, text.length);
+    const char *identity =
+        qr_format(scratch, "%s%s", name_prefix(scratch, qr_address_label(scratch, call->address)),
+                  qr_digest(scratch, text.bytes, text.length));
     qr_csv_put_version(&text, call->address, path);
     const char *name =
         qr_format(scratch, "%s-%s.parquet", identity, qr_digest(scratch, text.bytes, text.length));
-    const char *folder = qr_path(scratch, QR_FOLDER_CACHE, "tables");
+    const char *folder = qr_path(scratch, QR_FOLDER_CACHE, FOLDER);
     *parquet = qr_format(arena, "%s/%s", folder, name);
 
     bool ok = utimensat(AT_FDCWD, *parquet, NULL, 0) == 0;
