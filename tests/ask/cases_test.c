@@ -5,6 +5,7 @@
  *   ask: TEXT      the question that the case's queries answer
  *   trusted: SQL   a query to repair, from a capable model
  *   steered: SQL   the same from a small one
+ *   revised: SQL   the same again, edited to fit the question first
  *   sql: SQL       what must come of the latest: "none", "unchanged", or the text
  *   rows: ROWS     what it must give, as "a, b; c, d"
  *   error: CODE    or how it must fail
@@ -17,6 +18,7 @@
 #include "base/files.h"
 #include "engine/ask/extract.h"
 #include "engine/ask/repair/repair.h"
+#include "engine/ask/revise.h"
 #include "support/test.h"
 
 #include <string.h>
@@ -68,8 +70,11 @@ static const char *run_line(runner *r, const char *key, const char *value)
     } else if (qr_equal(key, "reply")) {
         r->sql = qr_extract_sql(r->arena, r->asking->schema->dialect, value);
     } else {
-        assert_true(qr_word_listed(" trusted steered ", key));
-        r->asking->steered = qr_equal(key, "steered");
+        assert_true(qr_word_listed(" trusted steered revised ", key));
+        r->asking->steered = !qr_equal(key, "trusted");
+        qr_offer revised =
+            qr_equal(key, "revised") ? qr_revise(r->asking, (qr_offer){value, -3}) : (qr_offer){0};
+        r->sql = revised.text ? revised.text : value;
         assert_ok(qr_repair_sql(r->asking, &r->sql, &r->repair, &err), err);
     }
     return value;
@@ -109,6 +114,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         {"extract", cases_hold, NULL, NULL, "cases/extract.txt"},
         {"repair", cases_hold, NULL, NULL, "cases/repair.txt"},
+        {"revise", cases_hold, NULL, NULL, "cases/revise.txt"},
     };
     return cmocka_run_group_tests(tests, open_shop, close_shop);
 }

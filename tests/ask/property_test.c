@@ -7,6 +7,7 @@
 #include "engine/ask/extract.h"
 #include "engine/ask/fit/fit.h"
 #include "engine/ask/repair/repair.h"
+#include "engine/ask/revise.h"
 #include "policy/random.h"
 #include "support/test.h"
 
@@ -68,6 +69,8 @@ static void judge(qr_asking *asking, const char *text, bool ended)
     qr_outline outline =
         qr_outline_read(asking->arena, asking->schema->dialect, asking->links, text, ended);
     assert_true(isfinite(qr_fit_judge(asking->arena, asking, &outline).penalty));
+    if (ended)
+        assert_true(isfinite(qr_revise(asking, (qr_offer){text, -1}).log_probability));
 }
 
 /* Repair gives back the query, or one that the guard accepts. Returns whether it changed it. */

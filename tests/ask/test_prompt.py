@@ -132,3 +132,27 @@ def test_a_faulty_prompt_file(shop, old, new, told):
 def test_an_unreadable_prompt_file(shop):
     assert "zero-shot" in shop.fails("not_found", "Why?", words=["--option", "ask.prompt=fewshot"])
     assert "UTF-8" in shop.fails("bad_input", "Why?", words=use(shop, PROMPT.encode("utf-16")))
+
+
+CASES = """\
+{"question": "Revenue of paid orders?", "sql": ["SELECT sum(total) FROM orders WHERE status = 'paid'"]}
+
+{"question": "Revenue of all orders?", "sql": "SELECT sum(total) FROM orders"}
+{"question": "Revenue of all ships?", "sql": ["SELECT sum(total) FROM ships"]}
+{"question": "Where does each customer live?", "sql": ["SELECT city FROM customers"]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("own", "shown"),
+    [
+        ("", ["Revenue of all orders?", "Revenue of paid orders?"]),
+        ("ask: {share_values: false}", ["Revenue of all orders?"]),
+    ],
+)
+def test_similar_cases_of_this_database_are_examples(shop, tmp_path, own, shown):
+    (tmp_path / "cases.jsonl").write_text(CASES)
+    shop.settings(own)
+    option = f"ask.examples={tmp_path}/cases.jsonl"
+    shop.ask("Revenue of paid orders in total?", "SELECT 1", words=["--option", option])
+    assert shop.calls[0][1:-1:2] == shown

@@ -126,12 +126,13 @@ static bool is_candidate(const qr_link *link)
 static void edit_outputs(climb *c, qr_node *select)
 {
     qr_node **items = &QR_CHILD(select, QR_SELECT_ITEMS);
+    const qr_dialect *dialect = c->asking->schema->dialect;
     qr_nodes old = qr_node_children(*items);
     QR_EACH (item, old) {
         qr_node *value = QR_CHILD(*item, 0);
-        bool labels_groups = old.count == 2 && value->kind == QR_NODE_COLUMN &&
-                             QR_CHILD(select, QR_SELECT_GROUP) &&
-                             qr_node_find(*items, QR_NODE_CALL);
+        bool labels_groups = old.count == 2 && QR_CHILD(select, QR_SELECT_GROUP) &&
+                             !qr_is_aggregate(dialect, value) &&
+                             qr_is_aggregate(dialect, QR_CHILD(old.items[item == old.items], 0));
         if (old.count > 1 && !labels_groups && value->kind != QR_NODE_BINARY &&
             !((*item)->text && qr_node_find(c->tree, QR_NODE_SORT)))
             try_child(c, items, relist(c, *items, *item, NULL), REMOVE);
@@ -396,8 +397,10 @@ qr_offer qr_revise(const qr_asking *asking, qr_offer reply)
         revised.log_probability -= c.best_cost;
     }
     /* An edit earns nothing by its style: the score keeps the cost of the reply's own. */
-    if (revised.text && isfinite(penalty_of(&c, revised.text)))
+    if (revised.text) {
+        penalty_of(&c, revised.text);
         revised.log_probability += c.style;
+    }
     qr_arena_release(c.scratch);
     return revised;
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define UNKNOWN_NAME 12.0
+#define UNASKED_WRITE 1000.0
 #define REPEAT 6.0
 #define WRITTEN_JOIN 4.0 /* the program writes a join's condition faster, and right */
 #define FLOURISH 1.5
@@ -32,7 +33,7 @@ static void judge_form(qr_fit *fit, const qr_links *links, const qr_outline *out
                        mention->text);
     /* A write is only let through, to be refused, when the question asks for one. */
     if (outline->writes && !qr_wording_has(fit->arena, links, QR_WORDING_WRITES))
-        qr_fit_add(fit, INFINITY, NULL, NULL);
+        qr_fit_add(fit, UNASKED_WRITE, NULL, NULL);
 }
 
 /* Short and plain is faster to write, and more often right. */
