@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/select.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -156,8 +157,22 @@ static void on_notice(void *context, const char *text)
     qr_console_say(context, QR_STYLE_YELLOW, "note", text);
 }
 
+/* A plain read would miss a Ctrl-C that came just before it. poll fails on macOS's /dev/tty. */
+static bool await_line(int terminal, qr_stop stop)
+{
+    while (!qr_stop_due(stop)) {
+        fd_set watched;
+        FD_ZERO(&watched);
+        FD_SET(terminal, &watched);
+        if (select(terminal + 1, &watched, NULL, NULL,
+                   &(struct timeval){.tv_usec = QR_STOP_POLL_MS * 1000L}) > 0)
+            return true;
+    }
+    return false;
+}
+
 /* From the terminal itself, because standard input may hold the question. */
-static const char *ask_password(void *context, qr_arena *arena, const char *database)
+static const char *ask_password(void *context, qr_arena *arena, const char *database, qr_stop stop)
 {
     char *password = qr_alloc(arena, MAX_PASSWORD_BYTES + 1, 1);
     int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
@@ -174,7 +189,8 @@ static const char *ask_password(void *context, qr_arena *arena, const char *data
         qr_screen_print(stderr, database);
         fputs(": ", stderr);
         fflush(stderr);
-        length = read(terminal, password, MAX_PASSWORD_BYTES);
+        if (await_line(terminal, stop))
+            length = read(terminal, password, MAX_PASSWORD_BYTES);
         tcsetattr(terminal, TCSAFLUSH, &usual);
         putc('\n', stderr);
     }

@@ -35,7 +35,7 @@ typedef struct {
     /* The SQL as the model writes it. `attempt` counts from 1, and each starts afresh. */
     void (*sql_text)(void *context, int attempt, const char *text, size_t length);
     /* Asks the person for a database's password; NULL when there is nobody to ask. */
-    const char *(*password)(void *context, qr_arena *arena, const char *database);
+    const char *(*password)(void *context, qr_arena *arena, const char *database, qr_stop stop);
 } qr_sink;
 
 typedef struct {

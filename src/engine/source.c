@@ -118,7 +118,7 @@ static bool make_connection(void *context, qr_arena *arena, void **thing, qr_err
         if (err->code != QR_ERR_LOGIN || in_url || options.password || !sink->password)
             return false;
         options.password = connection->typed_password =
-            sink->password(sink->progress.context, arena, source->name);
+            sink->password(sink->progress.context, arena, source->name, source->request->stop);
         if (!options.password ||
             !qr_db_open(&options, qr_source_stop(source), &connection->db, err))
             return false;
