@@ -69,6 +69,7 @@ static void put_table(qr_buffer *out, const qr_table *table)
                                                  table->definition},
                                 4});
     qr_put_char(out, (char)table->kind);
+    qr_put_char(out, table->partly_readable);
     QR_EACH (column, table->columns) {
         put_parts(out, (qr_strings){(const char *[]){column->name, column->declared_type,
                                                      column->comment, column->generation},

@@ -30,8 +30,9 @@ bool qr_guard(qr_arena *arena, const qr_view *view, const char *sql, qr_query *q
     warn_of_quoted_strings(arena, binding.quoted_strings, &query->warnings);
     qr_lint(arena, schema, tree, &query->warnings);
     query->sql = qr_print(arena, schema->dialect, tree);
-    if (view->policy && !qr_policy_apply(arena, view, tree, &tree, err))
+    if (view->policy ? !qr_policy_apply(arena, view, tree, &tree, err)
+                     : !qr_keep_to_readable(arena, schema, tree, &tree, err))
         return false;
-    query->run_sql = view->policy ? qr_print(arena, schema->dialect, tree) : query->sql;
+    query->run_sql = tree == query->tree ? query->sql : qr_print(arena, schema->dialect, tree);
     return true;
 }

@@ -31,3 +31,7 @@ bool qr_view_filters(const qr_view *view, const qr_table *table);
  * is hidden, so it is for the database alone. `query` is left as it was. */
 QR_CHECKED bool qr_policy_apply(qr_arena *arena, const qr_view *view, const qr_node *query,
                                 qr_node **rewritten, qr_error *err);
+/* The same for the unrestricted view, where a star must not reach columns that the account itself
+ * cannot read. Nearly always, `rewritten` is just `query`. */
+QR_CHECKED bool qr_keep_to_readable(qr_arena *arena, const qr_schema *schema, qr_node *query,
+                                    qr_node **rewritten, qr_error *err);

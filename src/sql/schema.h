@@ -54,6 +54,7 @@ typedef struct {
     const char *definition; /* a view's query, without CREATE VIEW; NULL when unreadable */
     int64_t row_estimate;   /* -1 when unknown */
     QR_LIST(qr_column) columns;
+    bool partly_readable; /* it may have other columns, which the account cannot read */
     qr_strings primary_key;
     QR_LIST(qr_strings) unique_keys; /* other than the primary key */
     QR_LIST(qr_foreign_key) foreign_keys;

@@ -99,6 +99,25 @@ static void a_key_to_an_unreadable_column_opens_no_rows(void **state)
                             "GRANT SELECT (team) ON staff TO %1$s; GRANT SELECT ON pay TO %1$s");
 }
 
+static void a_star_means_the_readable_columns(void **state)
+{
+    fixture *f = *state;
+    qr_schema schema = describe_staff(f, "GRANT SELECT (amount) ON pay TO %1$s");
+    const char *queries[] = {"SELECT * FROM pay WHERE amount = 20",
+                             "WITH most AS (SELECT p.* FROM pay p) SELECT max(amount) FROM most"};
+    const qr_role *roles[] = {NULL, &(qr_role){"anyone"}};
+    for (size_t i = 0; i < QR_COUNT(roles); i++)
+        for (size_t j = 0; j < QR_COUNT(queries); j++) {
+            qr_view view;
+            qr_query query;
+            assert_ok(qr_view_make(&f->arena, &schema, roles[i], (qr_pairs){0}, (qr_strings){0},
+                                   &view, &f->err),
+                      f->err);
+            assert_ok(qr_guard(&f->arena, &view, queries[j], &query, &f->err), f->err);
+            assert_string_equal(fixture_rows(f, query.run_sql), "20");
+        }
+}
+
 static void verifies_the_certificate_and_the_host(void **state)
 {
     fixture *f = *state;
@@ -170,6 +189,7 @@ int main(void)
         FIXTURE_TEST(describes_only_what_the_account_may_read),
         FIXTURE_TEST(a_key_from_an_unreadable_column_opens_no_rows),
         FIXTURE_TEST(a_key_to_an_unreadable_column_opens_no_rows),
+        FIXTURE_TEST(a_star_means_the_readable_columns),
         FIXTURE_TEST(verifies_the_certificate_and_the_host),
         FIXTURE_TEST(a_silent_connection_ends_at_the_deadline),
         FIXTURE_TEST(a_dropped_connection_is_replaced),

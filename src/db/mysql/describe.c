@@ -124,10 +124,9 @@ static void mark_partly_readable(qr_call *call, const qr_result *grants, qr_sche
     QR_EACH (table, schema->tables) {
         const char *object = without_backticks(
             call->scratch, qr_format(call->scratch, " ON %s.%s TO ", table->schema, table->name));
-        bool is_partial = false;
         QR_EACH (grant, of_columns)
-            is_partial = is_partial || strstr(*grant, object);
-        if (is_partial)
+            table->partly_readable |= strstr(*grant, object) != NULL;
+        if (table->partly_readable)
             QR_PUSH(call->arena, table->foreign_keys, qr_unreadable_key("(unknown)"));
     }
 }

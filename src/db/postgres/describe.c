@@ -20,7 +20,7 @@ static const char tables_sql[] =
     " d.description,"
     " CASE WHEN c.relkind = 'p' THEN parts.total WHEN c.reltuples >= 0 THEN c.reltuples "
     "END::bigint,"
-    " pg_table_is_visible(c.oid)"
+    " pg_table_is_visible(c.oid), has_table_privilege(c.oid, 'SELECT')"
     " FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
     " LEFT JOIN pg_description d ON (d.objoid, d.classoid, d.objsubid) = (c.oid, c.tableoid, 0)"
     " LEFT JOIN (SELECT pg_partition_root(oid)::oid AS root, sum(reltuples::float8) AS total FROM "
@@ -34,7 +34,8 @@ static const char tables_sql[] =
     "'pg_class'::regclass)"
     " ORDER BY n.nspname, c.relname";
 enum {
-    TABLE_IS_VISIBLE = QR_TABLE_FIELDS
+    TABLE_IS_VISIBLE = QR_TABLE_FIELDS,
+    TABLE_IS_GRANTED_WHOLE
 };
 
 static const char columns_sql[] =
@@ -210,6 +211,11 @@ bool qr_postgres_describe(qr_call *call, qr_progress progress, qr_schema *schema
     if (!qr_postgres_run(call, statements, QR_COUNT(statements), err))
         return false;
     qr_map tables = qr_listings_read(call, &listings, progress, schema);
+    QR_EACH (row, listings.tables.rows) {
+        qr_table *table = qr_map_get(&tables, (*row)->text);
+        if (table)
+            table->partly_readable = !qr_equal((*row)[TABLE_IS_GRANTED_WHOLE].text, "true");
+    }
     QR_EACH (row, functions.rows)
         QR_PUSH(call->arena, schema->functions, (*row)->text);
     QR_EACH (row, path.rows) {

@@ -189,7 +189,7 @@ static bool replace_table(rewriter *r, qr_input input)
     }
 
     bool needs_barrier = entry->restricted && r->needs_barriers;
-    if (!needs_barrier && !entry->hidden_columns) {
+    if (!needs_barrier && !entry->hidden_columns && !table->partly_readable) {
         QR_CHILD(node, QR_FROM_ALIAS) = qr_node_name(r->arena, qr_node_source_name(node));
         node->text = rows->text;
         QR_CHILD(node, QR_FROM_SCHEMA) = QR_CHILD(rows, QR_FROM_SCHEMA);
