@@ -151,7 +151,9 @@ static bool find_query(job *j, qr_error *err)
         /* An error can show a model that the data is not there. A small one merely apologises. */
         if (!failed->sql && *reply && !(known && asking->steered))
             return decline(asking, reply);
-        if (asking->answer->corrections >= qr_setting_number(asking->settings, "ask.corrections")) {
+        /* A search has tried many queries already, and one more round is all that helps. */
+        double most = qr_setting_number(asking->settings, "ask.corrections");
+        if (asking->answer->corrections >= (asking->steered ? QR_MIN(most, 1) : most)) {
             asking->answer->sql = failed->sql;
             *err = failed->error;
             return false;

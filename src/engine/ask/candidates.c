@@ -173,8 +173,7 @@ static double estimate_confidence(const qr_candidates *candidates, const qr_cand
 {
     double share =
         weight_of(candidates, best->rows_key) / fmax(weight_of(candidates, NULL), 1e-300);
-    return 1 /
-           (1 + exp(-(1.0 + 0.5 * best->log_probability - 0.5 * best->fit.penalty + 1.5 * share)));
+    return 1 / (1 + exp(-(4.8 - 2.5 * log1p(fmax(-best->score, 0)) - 2 * (1 - share))));
 }
 
 static void show_periods(const qr_asking *asking, const char *sql)

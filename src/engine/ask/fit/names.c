@@ -73,10 +73,6 @@ static void judge_join(qr_fit *fit, const qr_links *links, const qr_outline *out
     }
     if (!(wanted & ~covered))
         qr_fit_add(fit, IDLE_JOIN, "The query may join a table that it does not need.%s", "");
-    if (join + 1 < outline->mentions.items + outline->mentions.count &&
-        join[1].kind == QR_MENTION_TABLE && !join[1].unfinished &&
-        is_read_before(outline, join, join[1].link->table))
-        qr_fit_add(fit, IDLE_JOIN, "The query joins %s to itself.", join[1].text);
 }
 
 static void judge_lists(qr_fit *fit, const qr_links *links, const qr_outline *outline)
@@ -145,6 +141,9 @@ void qr_fit_names(qr_fit *fit, const qr_asking *asking, const qr_outline *outlin
         else if (mention->kind == QR_MENTION_KEYWORD &&
                  qr_word_listed(" join left ", mention->text) && !qr_equal(previous, "left"))
             judge_join(fit, links, outline, mention);
+        if (mention->kind == QR_MENTION_TABLE && !mention->unfinished &&
+            is_read_before(outline, mention, mention->link->table))
+            qr_fit_add(fit, IDLE_JOIN, "The query joins %s to itself.", mention->text);
         previous = mention->text;
     }
     if (!links->hinted)
