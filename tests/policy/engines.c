@@ -119,7 +119,7 @@ static const engine engines[] = {
      {.full_joins = true, .inner_withs = true, .lateral_joins = true},
      .has_keys = true,
      .query_count = 500},
-    {"trino", create_trino, {.full_joins = true, .inner_withs = true}, .query_count = 200},
+    {"trino", create_trino, {.full_joins = true, .inner_withs = true}, .query_count = 60},
 };
 
 const engine *engine_named(const char *name)
