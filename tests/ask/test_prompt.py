@@ -135,7 +135,7 @@ def test_an_unreadable_prompt_file(shop):
 
 
 CASES = """\
-{"question": "Revenue of paid orders?", "sql": ["SELECT sum(total) FROM orders WHERE status = 'paid'"]}
+{"question": "Revenue of paid orders?", "sql": ["SELECT total FROM orders WHERE status = 'paid'"]}
 
 {"question": "Revenue of all orders?", "sql": "SELECT sum(total) FROM orders"}
 {"question": "Revenue of all ships?", "sql": ["SELECT sum(total) FROM ships"]}

@@ -126,6 +126,14 @@ static evidence match_compound(const linker *l, const char *part, const char *ta
     return share < 0.5 ? (evidence){0} : (evidence){share == 1 ? 0.95 : share * 0.6, best[0].words};
 }
 
+/* One way round or the other: "qty" and "quantity", "directed" and "directors". */
+static bool is_short_form(const linker *l, const qr_word *part, const qr_word *word)
+{
+    return abbreviates(part->text, word->text) ||
+           (!qr_word_asks(l->arena, word) && abbreviates(word->text, part->text)) ||
+           (strlen(part->stem) >= 5 && qr_starts_with(word->text, part->stem));
+}
+
 static evidence match_part(const linker *l, const qr_word *part, const char *table_name)
 {
     const char *singular = qr_word_singular(l->arena, part->text);
@@ -137,11 +145,7 @@ static evidence match_part(const linker *l, const qr_word *part, const char *tab
             found.score = 1;
         else if (!word->common && qr_equal(word->stem, part->stem))
             found.score = 0.9;
-        else if (!word->common &&
-                 (abbreviates(part->text, word->text) ||
-                  (!qr_word_asks(l->arena, word) && abbreviates(word->text, part->text))))
-            found.score = 0.75;
-        else if (!word->common && strlen(part->stem) >= 5 && qr_starts_with(word->text, part->stem))
+        else if (!word->common && is_short_form(l, part, word))
             found.score = 0.75;
         else if (is_acronym(l, part->text, i))
             found = (evidence){0.9, (((qr_word_set)1 << QR_MIN(strlen(part->text), 8)) - 1) << i};
