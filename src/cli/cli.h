@@ -24,6 +24,7 @@ typedef struct {
     const char *summary;
     const char *details; /* more help, with examples */
     size_t least_arguments, most_arguments;
+    bool computes;                   /* may run a local model */
     const qr_option *const *options; /* beside the common ones, up to a NULL; may be NULL */
     /* The error of a failure is shown, unless the command has set cli->reported. */
     bool (*run)(qr_cli *cli, qr_error *err);

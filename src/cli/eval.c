@@ -78,6 +78,7 @@ static bool run_eval(qr_cli *cli, qr_error *err)
 
 const qr_command qr_command_eval = {
     .name = "eval",
+    .computes = true,
     .arguments = "CASES.jsonl | compare BEFORE.jsonl AFTER.jsonl",
     .summary = "Measure accuracy and speed on a file of questions",
     .details =

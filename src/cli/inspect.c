@@ -132,6 +132,7 @@ static bool run_health(qr_cli *cli, qr_error *err)
 
 const qr_command qr_command_schema = {
     .name = "schema",
+    .computes = true,
     .arguments = "",
     .summary = "List a database's tables and columns",
     .details = "  querent schema -d shop.db\n"

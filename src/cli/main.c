@@ -4,8 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/auxv.h>
+#endif
 
 enum {
     EXIT_DONE,
@@ -45,9 +49,24 @@ static void prepare_process(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
+/* By default llama.cpp's OpenMP threads spin so long for each other that, beside another busy
+ * program, a one-second answer takes minutes. The library reads its limit as the process loads, so
+ * the only way to set it is to start again. */
+static void limit_spinning(char **command_line)
+{
+#ifdef __linux__
+    if (!getenv("GOMP_SPINCOUNT") && !getenv("OMP_WAIT_POLICY") &&
+        setenv("GOMP_SPINCOUNT", "3000", 1) == 0)
+        execv((const char *)getauxval(AT_EXECFN), command_line);
+#else
+    (void)command_line;
+#endif
+}
+
 typedef struct {
     qr_cli cli;
     qr_strings words;
+    char **command_line;
     qr_error err;
 } program;
 
@@ -77,6 +96,8 @@ static bool run_command(void *context, qr_error *err)
         return false;
     if (!cli->command || qr_cli_option(cli, "help") || qr_cli_option(cli, "version"))
         return run_help(cli, err);
+    if (cli->command->computes)
+        limit_spinning(self->command_line);
     qr_engine_options options;
     return qr_cli_interpret(cli, &options, err) && qr_engine_open(&options, &cli->engine, err) &&
            cli->command->run(cli, err);
@@ -112,6 +133,7 @@ int main(int count, char **words)
         .cli = {&arena, .request = {.stop = {&interrupted}, .sink = qr_console_sink(&console)},
                 .console = &console},
         .words = {(const char **)words + 1, count ? count - 1 : 0},
+        .command_line = words,
     };
     bool ok = qr_protect(run_command, &self, &self.err);
     qr_console_clear(&console);

@@ -52,6 +52,7 @@ static bool run_remove(qr_cli *cli, qr_error *err)
 
 const qr_command qr_command_add = {
     .name = "add",
+    .computes = true,
     .arguments = "NAME URL",
     .summary = "Connect to a database, learn its tables and save it under a name",
     .details = "URL is a file, a folder of files, or a postgresql://, mysql://, duckdb:// or\n"
@@ -78,6 +79,7 @@ const qr_command qr_command_use = {
 
 const qr_command qr_command_refresh = {
     .name = "refresh",
+    .computes = true,
     .arguments = "[DB]",
     .summary = "Learn a database's tables and values again",
     .details = "A changed schema is noticed without it. Descriptions that people wrote are kept.\n",

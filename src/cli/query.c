@@ -49,6 +49,7 @@ static bool run_sql(qr_cli *cli, qr_error *err)
 
 const qr_command qr_command_ask = {
     .name = "ask",
+    .computes = true,
     .arguments = "QUESTION|-",
     .summary = "Answer a question from a database",
     .details =
