@@ -117,6 +117,13 @@ bool qr_gather(qr_asking *asking, qr_error *err)
         QR_PUSH(arena, tables, shown->table);
     asking->links = qr_links_find(arena, asking->catalog, tables, request->text, request->hint,
                                   asking->matches);
+    /* "Rock in the title" is not the genre Rock, but a small model copies what it is shown. */
+    if (asking->steered && asking->matches.count &&
+        qr_wording_has(arena, asking->links, QR_WORDING_PART)) {
+        asking->matches.count = 0;
+        asking->links = qr_links_find(arena, asking->catalog, tables, request->text, request->hint,
+                                      asking->matches);
+    }
     qr_find_stated(asking);
     return true;
 }

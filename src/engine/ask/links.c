@@ -185,11 +185,22 @@ static evidence match_name(const linker *l, const char *name, const char *table_
     return (evidence){total ? matched / total : 0, words};
 }
 
-static bool is_label(qr_arena *arena, const qr_table *table, const qr_column *column)
+bool qr_is_label(qr_arena *arena, const qr_table *table, const qr_column *column)
 {
     const char *name = qr_lower(arena, column->name);
     return qr_ends_with(name, "name") || qr_ends_with(name, "title") ||
            qr_equal(qr_word_singular(arena, qr_lower(arena, table->name)), name);
+}
+
+const qr_column *qr_rest_of_name(qr_arena *arena, const qr_table *table, const char *column)
+{
+    const char *name = qr_lower(arena, column), *first = strstr(name, "first");
+    const char *at = first ? first : strstr(name, "last");
+    if (!at || !qr_ends_with(name, "name"))
+        return NULL;
+    return qr_table_column(table, qr_format(arena, "%.*s%s%s", (int)(at - name), name,
+                                            first ? "last" : "first",
+                                            at + strlen(first ? "first" : "last")));
 }
 
 static qr_link link_column(const linker *l, const qr_catalog *catalog, const qr_link *owner,
@@ -201,7 +212,8 @@ static qr_link link_column(const linker *l, const qr_catalog *catalog, const qr_
                     found.score,    found.words, qr_is_key(table, column),
                     owner->strength};
     /* "Which singers" asks for their names. */
-    if (is_label(l->arena, table, column))
+    link.label = qr_is_label(l->arena, table, column);
+    if (link.label)
         link.strength = fmax(link.strength, 0.55 * owner->strength);
     const char *description = qr_catalog_profile(catalog, table, column)->description;
     qr_words described = description ? qr_words_split(l->arena, description) : (qr_words){0};
@@ -287,6 +299,24 @@ static void promote_sole_claimant(qr_arena *arena, const qr_links *links, qr_lin
             link->strength = fmax(link->strength, 0.75);
 }
 
+/* The first thing named is a table, and nothing else is asked to be shown or counted. */
+static const qr_table *find_subject(const qr_links *links)
+{
+    qr_word_set shown = links->naming & links->outputs, first = shown & -shown;
+    const qr_table *subject = NULL;
+    for (size_t i = 0; first >> i > 1; i++)
+        if (qr_word_listed(" many much number count average total sum each per every ",
+                           links->words.items[i].text))
+            return NULL;
+    QR_EACH (link, links->all)
+        if (!link->column && link->strength > 0.9 && link->words & first)
+            subject = link->table;
+    QR_EACH (link, links->all)
+        if (link->column && link->strength >= 0.74 && link->words & first << 1)
+            return NULL; /* "track prices" */
+    return links->most_outputs == 1 ? subject : NULL;
+}
+
 static void add_matches(qr_links *links, qr_matches matches)
 {
     QR_EACH (match, matches) {
@@ -331,6 +361,11 @@ const qr_links *qr_links_find(qr_arena *arena, const qr_catalog *catalog, qr_tab
     QR_EACH (link, links->all)
         if (link->strength >= 0.74)
             links->naming |= link->words & l.meaningful & asked;
+    links->subject = find_subject(links);
+    QR_EACH (link, links->all)
+        if (link->label && link->table == links->subject)
+            link->strength = fmax(link->strength, 0.85);
+    links->most_outputs += !!links->subject; /* a name may have two parts */
     add_matches(links, matches);
     QR_EACH (link, links->all)
         if (link->column && !link->key && (link->strength >= QR_LINKED || link->valued))

@@ -169,6 +169,41 @@ static void edit_outputs(climb *c, qr_node *select)
     try_flags(c, select, select->flags | QR_FLAG_DISTINCT);
 }
 
+/* Shows the rows that the question asks for by their whole name. */
+static void edit_subject(climb *c, qr_node *select, const qr_table *subject)
+{
+    qr_node **items = &QR_CHILD(select, QR_SELECT_ITEMS), *value = QR_CHILD(QR_CHILD(*items, 0), 0);
+    const qr_column *rest =
+        value->kind == QR_NODE_COLUMN ? qr_rest_of_name(c->arena, subject, value->text) : NULL;
+    if (rest) {
+        qr_node *added = QR_NODE(c->arena, QR_NODE_ITEM, NULL, column_for(c, subject, rest));
+        qr_node *edited = strcasestr(rest->name, "first") ? relist(c, NULL, NULL, added)
+                                                          : relist(c, *items, NULL, added);
+        for (size_t i = 0; strcasestr(rest->name, "first") && i < (*items)->children.count; i++)
+            qr_node_append(c->arena, edited, QR_CHILD(*items, i));
+        try_child(c, items, edited, 0);
+    }
+    if ((*items)->children.count > 1 || value->kind != QR_NODE_CALL ||
+        !qr_word_listed(" min max ", value->text) || !QR_CHILD(value, QR_CALL_ARGUMENTS) ||
+        QR_CHILD(select, QR_SELECT_GROUP) || QR_CHILD(c->tree, QR_QUERY_ORDER))
+        return;
+    qr_node *sort =
+        QR_NODE(c->arena, QR_NODE_SORT, NULL, QR_CHILD(QR_CHILD(value, QR_CALL_ARGUMENTS), 0));
+    qr_node *limit = QR_CHILD(c->tree, QR_QUERY_LIMIT);
+    sort->flags = qr_equal_caseless(value->text, "max") ? QR_FLAG_DESCENDING : 0;
+    QR_CHILD(c->tree, QR_QUERY_ORDER) = relist(c, NULL, NULL, sort);
+    QR_CHILD(c->tree, QR_QUERY_LIMIT) = qr_node_make(c->arena, QR_NODE_NUMBER, "1");
+    QR_EACH (link, c->asking->links->all)
+        if (link->label && link->table == subject)
+            try_child(
+                c, items,
+                relist(c, NULL, NULL,
+                       QR_NODE(c->arena, QR_NODE_ITEM, NULL, column_for(c, subject, link->column))),
+                1);
+    QR_CHILD(c->tree, QR_QUERY_ORDER) = NULL;
+    QR_CHILD(c->tree, QR_QUERY_LIMIT) = limit;
+}
+
 static bool states_a_value(climb *c, qr_node *condition)
 {
     for (qr_node_kind kind = QR_NODE_NUMBER; kind <= QR_NODE_STRING; kind++) {
@@ -364,6 +399,8 @@ static void try_all(climb *c)
         edit_conditions(c, body);
         edit_joins(c, body);
         edit_buckets(c, body);
+        if (c->asking->links->subject)
+            edit_subject(c, body, c->asking->links->subject);
         if (c->asking->periods.count == 1)
             edit_period(c, body, c->asking->periods.items);
     }

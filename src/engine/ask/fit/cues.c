@@ -28,6 +28,9 @@
     "less fewer both same "
 #define MONTHLY " each_month per_month by_month every_month monthly "
 #define YEARLY " each_year per_year by_year every_year yearly annual "
+#define PART                                                                                      \
+    " substring starts_with start_with starting_with begins_with ends_with ending_with the_word " \
+    "in_the_title "
 #define EACH " each per every "
 
 typedef struct {
@@ -101,7 +104,7 @@ static const needed_rule needed[] = {
     {EACH, " group over ", " count sum avg min max ", 3},
     {NEGATED, " not except <> null <= >= ", NULL, 4},
     {" distinct different unique each_once ", " distinct group union intersect except ", NULL, 2},
-    {" substring letter contain contains containing ", " like ilike glob instr substr ", NULL, 2},
+    {PART " letter contain contains containing ", " like ilike glob instr substr ", NULL, 2},
     {" than at_least ", " > < >= <= <> between exists in join ", NULL, 3},
     {" either or ", " or in union >= <= like ", NULL, 2},
 };
@@ -125,6 +128,11 @@ static const char *find_phrase(qr_arena *arena, const qr_links *links, qr_word_l
         char pair[64] = "";
         if (i + 1 < links->words.count)
             snprintf(pair, sizeof pair, "%s_%s", words[i].text, words[i + 1].text);
+        if (qr_equal(words[i].text, "in") && i + 2 < links->words.count &&
+            qr_word_listed(" the its their ", words[i + 1].text) &&
+            qr_word_listed(" title titles name names description ", words[i + 2].text) &&
+            strstr(phrases, " in_the_title "))
+            return "in the title";
         if (*pair && qr_word_listed(phrases, pair))
             return qr_format(arena, "%s %s", words[i].text, words[i + 1].text);
         bool bound = i && qr_equal(words[i - 1].text, "at"); /* "at least" is no superlative */
@@ -156,6 +164,7 @@ bool qr_wording_has(qr_arena *arena, const qr_links *links, qr_wording wording)
     static const qr_word_list phrases[] = {
         [QR_WORDING_RANKS] = RANKED,
         [QR_WORDING_NEGATES] = NEGATED,
+        [QR_WORDING_PART] = PART,
         [QR_WORDING_MONTHLY] = MONTHLY,
         [QR_WORDING_YEARLY] = YEARLY,
         [QR_WORDING_LACKS] = " do_not does_not did_not have_not has_not don_t doesn_t didn_t "

@@ -32,6 +32,7 @@ typedef enum {
     QR_WORDING_RANKS, /* "the top", "oldest" */
     QR_WORDING_MONTHLY,
     QR_WORDING_YEARLY,
+    QR_WORDING_PART, /* of a text: "starts with", "in the title" */
     QR_WORDING_NEGATES,
     QR_WORDING_LACKS,   /* "do not have", as against "other than" */
     QR_WORDING_WRITES,  /* "delete the..." */

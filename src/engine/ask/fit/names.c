@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#define UNNAMED_SUBJECT 4.0
 #define IDLE_JOIN 3.0
 #define STRAY_OUTPUT 4.5 /* each of these three at a link strength of zero */
 #define STRAY_COLUMN 2.5
@@ -20,6 +21,35 @@ static bool seen_before(const qr_outline *outline, const qr_mention *mention)
     return false;
 }
 
+/* Such a key joins nothing that the question names, so it needs words of its own. */
+static bool points_at_own_table(const qr_link *link)
+{
+    QR_EACH (key, link->table->foreign_keys)
+        if (qr_equal(key->parent_table, link->table->name) &&
+            qr_equal(key->columns.items[0], link->name))
+            return true;
+    return false;
+}
+
+/* "The longest track" is a track, not a length; and a person is not half a name. */
+static void judge_subject(qr_fit *fit, const qr_links *links, const qr_outline *outline)
+{
+    QR_EACH (mention, outline->mentions) {
+        if (mention->output && mention->kind == QR_MENTION_KEYWORD &&
+            qr_word_listed(" min max ", mention->text))
+            qr_fit_add(fit, UNNAMED_SUBJECT, "The result does not say which of %s it is.",
+                       links->subject->name);
+        if (!mention->output || mention->kind != QR_MENTION_COLUMN)
+            continue;
+        const qr_column *rest = qr_rest_of_name(fit->arena, links->subject, mention->text);
+        QR_EACH (other, outline->mentions)
+            rest =
+                rest && other->output && qr_equal_caseless(other->text, rest->name) ? NULL : rest;
+        if (rest)
+            qr_fit_add(fit, UNNAMED_SUBJECT, "The result does not show %s.", rest->name);
+    }
+}
+
 static void judge_column(qr_fit *fit, const qr_links *links, const qr_mention *mention)
 {
     const qr_link *link = mention->link;
@@ -29,7 +59,7 @@ static void judge_column(qr_fit *fit, const qr_links *links, const qr_mention *m
                    link->name);
         if (link->strength >= 0.4 && link->words && !(link->words & links->outputs))
             qr_fit_add(fit, MISPLACED_OUTPUT, "The question may not ask to see %s.", link->name);
-    } else if (mention->clause != QR_IN_JOIN && !link->key &&
+    } else if (mention->clause != QR_IN_JOIN && (!link->key || points_at_own_table(link)) &&
                !(link->valued && mention->clause == QR_IN_FILTER)) {
         qr_fit_add(fit, STRAY_COLUMN * lack * lack, "The question does not mention %s.",
                    link->name);
@@ -148,6 +178,8 @@ void qr_fit_names(qr_fit *fit, const qr_asking *asking, const qr_outline *outlin
     }
     if (!links->hinted)
         judge_lists(fit, links, outline);
+    if (!links->hinted && links->subject && outline->complete)
+        judge_subject(fit, links, outline);
     if (outline->complete) {
         judge_grouping(fit, outline);
         judge_reach(fit, outline);

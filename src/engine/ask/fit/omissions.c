@@ -74,7 +74,7 @@ static void judge_omissions(qr_fit *fit, const qr_asking *asking, coverage cover
         qr_word_set word = (qr_word_set)1 << i & links->naming & ~done;
         const qr_word *text = &links->words.items[i];
         bool vague = qr_word_asks(fit->arena, text) && !qr_equal(text->stem, "name");
-        if (word & ~covered.names && !covered.shows_all)
+        if (word & ~covered.names && !(covered.shows_all && word & links->outputs))
             qr_fit_add(fit,
                        vague                            ? MISSED_WORD / 4
                        : qr_ends_with(text->text, "ed") ? MISSED_WORD / 2

@@ -94,9 +94,32 @@ static bool complete_group(qr_repair *repair, qr_node *query, qr_node *select)
     return changed;
 }
 
+/* Two customers may share a name, and their orders are not one customer's. */
+static bool part_namesakes(qr_repair *repair, qr_node *select)
+{
+    qr_node **group = &QR_CHILD(select, QR_SELECT_GROUP);
+    const qr_node *from = QR_CHILD(select, QR_SELECT_FROM),
+                  *first = *group ? QR_CHILD(*group, 0) : NULL;
+    const qr_table *table = repair->asking->links->subject;
+    if (!table || !first || first->kind != QR_NODE_COLUMN || first->table != table ||
+        !first->column || first->source->kind != QR_NODE_TABLE || !from ||
+        from->kind != QR_NODE_JOIN || table->primary_key.count != 1 ||
+        !qr_is_label(repair->arena, table, first->column))
+        return false;
+    QR_EACH (key, (*group)->children)
+        if (qr_equal_caseless((*key)->text, table->primary_key.items[0]))
+            return false;
+    qr_node_append(repair->arena, *group,
+                   qr_node_column(repair->arena, qr_node_source_name(first->source),
+                                  table->primary_key.items[0]));
+    qr_repair_note(repair, 0, "grouped by the key of %s", table->name);
+    return true;
+}
+
 bool qr_repair_groups(qr_repair *repair, qr_node *query)
 {
     qr_node *select = QR_CHILD(query, QR_QUERY_BODY);
     return select->kind == QR_NODE_SELECT &&
-           (move_to_having(repair, select) || complete_group(repair, query, select));
+           (move_to_having(repair, select) || complete_group(repair, query, select) ||
+            part_namesakes(repair, select));
 }
